@@ -1,0 +1,140 @@
+"""The steps that `predict` and `suggest` share: clean, fit, validate, and describe predictions."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from math import inf, isnan
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from gumstock.api.check import lab_warnings
+from gumstock.arrays import Floats
+from gumstock.errors import InputError
+from gumstock.models.base import Fitted
+from gumstock.models.experience import outside_experience
+from gumstock.models.families import model_named
+from gumstock.models.validation import FOLDS, HeldOut, TrackRecord, assign_folds, hold_out, track_records
+from gumstock.recipes.lab import Lab
+from gumstock.recipes.materials import Materials
+from gumstock.results import Interval, PredictedRow, SpecLine
+from gumstock.search.objectives import PassChance
+from gumstock.specs.limits import Line, overall_desirability
+from gumstock.specs.space import Space
+from gumstock.wording import counted, rounded
+
+# Called with the steps done and the steps in all.
+Progress = Callable[[int, int], None]
+
+_ROWS_WORTH_THREADS = 1500
+
+
+@dataclass(frozen=True)
+class Learned:
+    lab: Lab  # what the model saw
+    fitted: Fitted
+    held_out: HeldOut
+    records: list[TrackRecord]
+    warnings: list[str]
+
+
+@contextmanager
+def threads_for(lab: Lab) -> Iterator[None]:
+    """On small matrices, BLAS threads cost more than they give."""
+    with threadpool_limits(1 if len(lab.ids) < _ROWS_WORTH_THREADS else None):
+        yield
+
+
+def random_numbers(seed: int) -> np.random.Generator:
+    if seed < 0:
+        raise InputError(f"--seed: {seed} is negative. Give zero or more.")
+    return np.random.default_rng(seed)
+
+
+def trusted(lab: Lab, keep_suspects: bool) -> tuple[Lab, list[str]]:
+    """The rows and results fit to learn from, and the warnings that `check` would give."""
+    cleaned, warnings = lab_warnings(lab, keep_suspects)
+    for kind, columns in (("input", lab.inputs), ("property", lab.properties)):
+        if not columns:
+            raise InputError(f"{lab.source}: no {kind} found. Name the columns with --inputs and --properties.")
+    if not np.isfinite(cleaned.y[cleaned.measured]).any():
+        raise InputError(
+            f"{lab.source}: no compound has both a recipe and a result. "
+            "Enter results, and check that recipes and results use the same ids."
+        )
+    return cleaned, warnings
+
+
+def learn(lab: Lab, space: Space | None, model: str, seed: int, progress: Progress | None) -> Learned:
+    steps = iter(range(1, FOLDS + 2))
+
+    def step() -> None:
+        if progress:
+            progress(next(steps), FOLDS + 2)
+
+    family = model_named(model)
+    fitted = family.fit(lab, space)
+    step()
+    folds = np.full(len(lab.ids), -1)
+    folds[lab.measured] = assign_folds(lab.compounds[lab.measured], random_numbers(seed))
+    held_out = hold_out(family, lab, folds, step)
+    records = track_records(lab, held_out)
+    return Learned(lab, fitted, held_out, records, [w for record in records if (w := _record_warning(record))])
+
+
+def _record_warning(record: TrackRecord) -> str | None:
+    if not record.results:
+        return f"{record.property} has no results yet, so it cannot be predicted."
+    if record.rmse is None or record.rmse_of_mean is None:
+        return f"{record.property} has too few compounds with an exact result ({counted(record.compounds, 'compound')} in all) to test its predictions."
+    if record.r2 is None:
+        return f"{record.property} is the same in every compound, so nothing is known of what changes it."
+    if not record.better_than_mean:
+        return (
+            f"{record.property} is predicted no better than by guessing its mean, luck aside (held-out "
+            f"error {rounded(record.rmse)}, against {rounded(record.rmse_of_mean)}). Do not steer by it."
+        )
+    return None
+
+
+def predicted_rows(learned: Learned, ids: Sequence[str], x: Floats, lines: list[Line]) -> list[PredictedRow]:
+    lab, forecasts = learned.lab, learned.fitted.predict(x)
+    intervals = {name: np.column_stack([f.value, *f.interval()]).tolist() for name, f in forecasts.items()}
+    chances = np.exp(PassChance(learned.fitted, lines).by_line(x, forecasts))
+    desirability = overall_desirability(lines, {name: f.value for name, f in forecasts.items()})
+    materials = Materials(lab)
+    per_kg, per_litre = (_or_none(materials.cost(x, per)) for per in ("kg", "litre"))
+    rows = []
+    for i, outside in enumerate(outside_experience(lab, x)):
+        by_line = {line.name: float(chances[i, k]) for k, line in enumerate(lines) if line.limited}
+        rows.append(
+            PredictedRow(
+                ids[i],
+                lab.recipe(x[i]),
+                {p.name: Interval(*intervals[p.name][i]) if p.name in intervals else Interval() for p in lab.properties},
+                bool(outside),
+                outside,
+                per_kg[i],
+                per_litre[i],
+                float(chances[i].prod()) if lines else None,
+                by_line,
+                min(by_line, key=by_line.__getitem__, default=None),
+                float(desirability[i]) if lines else None,
+            )
+        )
+    return rows
+
+
+def extrapolation_warnings(rows: Sequence[PredictedRow]) -> list[str]:
+    return [f"{row.id} lies outside the lab's experience: {'; '.join(row.outside)}." for row in rows if row.outside]
+
+
+def described(lines: Sequence[Line]) -> list[SpecLine]:
+    return [
+        SpecLine(line.name, line.low if line.low > -inf else None, line.high if line.high < inf else None, line.goal, line.target, str(line))
+        for line in lines
+    ]
+
+
+def _or_none(values: Floats) -> list[float | None]:
+    return [None if isnan(value) else value for value in values.tolist()]

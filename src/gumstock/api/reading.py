@@ -1,0 +1,134 @@
+"""Reading the data and the spec that every command starts from."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeAlias, TypedDict, Unpack
+
+from gumstock.errors import InputError
+from gumstock.recipes.align import Aligned, align, choices_like
+from gumstock.recipes.catalogue import load_catalogue
+from gumstock.recipes.columns import Choice
+from gumstock.recipes.lab import SYNTHETIC, Lab
+from gumstock.recipes.reading import read_table
+from gumstock.recipes.roles import Role
+from gumstock.specs.facts import column_choices, with_facts
+from gumstock.specs.spec import Spec
+from gumstock.tables.files import FilePath, Table, is_spreadsheet, read_bytes, read_grids
+from gumstock.tables.forms import read_toml
+from gumstock.tables.grid import Grid
+from gumstock.tables.names import name_key
+from gumstock.workbook.read import sort_sheets
+from gumstock.workbook.spec_sheets import read_spec_sheets
+
+Data: TypeAlias = "Table | Lab"
+SpecLike: TypeAlias = FilePath | Spec | Mapping[str, Any]
+Names: TypeAlias = str | Sequence[str] | None
+
+
+class ReadOptions(TypedDict, total=False):
+    inputs: Names
+    properties: Names
+    ignore: Names
+    catalogue: FilePath | None
+    encoding: str | None
+
+
+@dataclass(frozen=True)
+class Project:
+    lab: Lab
+    spec: Spec | None
+    notes: list[str]
+
+
+def read_lab(data: Data, spec: SpecLike | None = None, **options: Unpack[ReadOptions]) -> Lab:
+    """Read a sheet of recipes and results: a path (xlsx, xls, ods, CSV, text) or a DataFrame.
+
+    `inputs`, `properties` and `ignore` name columns; with the first two given, all others are
+    ignored. `catalogue` is a TOML file of ingredients, and `encoding` a text file's code page.
+    """
+    return read_project(data, spec, options).lab
+
+
+def read_spec(spec: SpecLike, encoding: str | None = None) -> Spec:
+    """Read a specification: a TOML file, a workbook with spec sheets, or a dict of its fields."""
+    if isinstance(spec, Spec):
+        return spec
+    if isinstance(spec, Mapping):
+        return Spec.parse(spec, "the spec")
+    if not isinstance(spec, str | PathLike):
+        raise InputError(f"A spec is a file's path or a dict, not a {type(spec).__name__}.")
+    if not is_spreadsheet(read_bytes(spec)) and Path(spec).suffix.lower() not in (".csv", ".tsv"):
+        return Spec.parse(read_toml(spec, encoding), str(spec))
+    grids = read_grids(spec, encoding)
+    found = read_spec_sheets(sort_sheets(grids).spec or grids[: len(grids) == 1], str(spec))
+    if found is None:
+        raise InputError(f"{spec}: no spec found. Add a sheet 'Spec' with the columns property, min and max.")
+    return found
+
+
+def read_project(data: Data, spec: SpecLike | None, options: ReadOptions) -> Project:
+    if unknown := set(options) - set(ReadOptions.__annotations__):
+        raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
+    given = None if spec is None else read_spec(spec, options.get("encoding"))
+    if isinstance(data, Lab):
+        if chosen := [name for name, value in options.items() if value is not None]:
+            raise InputError(f"'{chosen[0]}' is for reading a file, and this Lab is read already. Pass it to read_lab.")
+        lab, stored, notes = data, None, []
+    else:
+        lab, stored, notes = _read_file(data, given, options)
+    in_use = given or stored
+    lab = with_facts(lab, in_use or Spec())
+    return Project(lab, in_use, [SYNTHETIC] * lab.synthetic + notes + list(lab.notes))
+
+
+def _read_file(data: Table, given: Spec | None, options: ReadOptions) -> tuple[Lab, Spec | None, list[str]]:
+    grids = read_grids(data, options.get("encoding"))
+    source = grids[0].source if grids else str(data)
+    sheets = sort_sheets(grids)
+    stored, notes = None, []
+    if given is None:
+        stored = read_spec_sheets(sheets.spec, source)
+    elif sheets.spec and given.source != source:
+        notes.append(f"The spec is taken from {given.source}, not from the spec sheets in {source}.")
+    if options.get("encoding") and grids and grids[0].sheet:
+        notes.append(f"--encoding is for text files; {source} is a spreadsheet and needs none.")
+    catalogue = load_catalogue(options.get("catalogue"), options.get("encoding"))
+    flags = {"inputs": None, "properties": Role.PROPERTY, "ignore": Role.NOTE}
+    names = {flag: _split(options.get(flag)) for flag in flags}
+    choices = [Choice(name, role, f"--{flag}") for flag, role in flags.items() for name in names[flag]]
+    only_chosen = bool(names["inputs"] and names["properties"])
+    choices += column_choices(given or stored or Spec())
+    choices += [replace(c, role=Role.NOTE) if only_chosen else c for c in sheets.choices]
+    lab = read_table(sheets.data, source, catalogue, choices, only_chosen)
+    if sheets.facts is not None:
+        kept = {name: facts for name, facts in sheets.facts.inputs.items() if name in {c.name for c in lab.inputs}}
+        lab = with_facts(lab, sheets.facts.model_copy(update={"inputs": kept}))
+    return replace(lab, synthetic=_says_synthetic(grids)), stored, notes
+
+
+def read_recipes(new: Data, history: Lab, encoding: str | None) -> Aligned:
+    """Recipes to predict or to choose among."""
+    if not isinstance(new, Lab):
+        grids = read_grids(new, encoding)
+        sheets = sort_sheets(grids)
+        source = grids[0].source if grids else str(new)
+        choices = choices_like(history) + sheets.choices
+        new = read_table(sheets.data, source, history.catalogue, choices, unplaced=Role.SETTING)
+    return align(new, history)
+
+
+def _split(names: object) -> list[str]:
+    """A list, or one text with commas between names but not inside their brackets."""
+    if isinstance(names, str):
+        names = re.split(r",(?![^(\[]*[)\]])", names)
+    return [str(name).strip() for name in names if str(name).strip()] if isinstance(names, Iterable) else []
+
+
+def _says_synthetic(grids: Sequence[Grid]) -> bool:
+    texts = (cell for grid in grids for row in grid.rows[:12] for cell in row[:3] if isinstance(cell, str))
+    return any(name_key(text).startswith("syntheticdata") for text in texts)

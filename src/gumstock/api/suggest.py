@@ -1,0 +1,219 @@
+"""`suggest`: the recipes to mix next."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Unpack
+
+import numpy as np
+
+from gumstock.api.candidates import read_candidates
+from gumstock.api.check import describe_columns
+from gumstock.api.learning import (
+    Learned,
+    Progress,
+    described,
+    extrapolation_warnings,
+    learn,
+    predicted_rows,
+    random_numbers,
+    threads_for,
+    trusted,
+)
+from gumstock.api.reading import Data, ReadOptions, SpecLike, read_project
+from gumstock.api.saving import JSON, REPORT, WORKBOOK, input_paths, write_files
+from gumstock.api.summary import already_passing, describe_allowed, relaxations, summarise
+from gumstock.arrays import Floats
+from gumstock.errors import InputError
+from gumstock.models.effects import effects
+from gumstock.recipes.lab import Lab
+from gumstock.recipes.materials import Materials
+from gumstock.results import Neighbour, Suggested, SuggestedRow, behind_the_answer
+from gumstock.search.advise import USUAL_BATCH, Advice, Question, advise, input_spans
+from gumstock.search.objectives import distance
+from gumstock.search.verdict import passes
+from gumstock.specs.facts import in_the_labs_names
+from gumstock.specs.limits import spec_lines, unit_warnings
+from gumstock.specs.recipe_space import recipe_space
+from gumstock.specs.rules import Linear
+from gumstock.specs.spec import Spec
+from gumstock.specs.starter import starter_spec
+from gumstock.tables.files import FilePath
+from gumstock.tables.names import did_you_mean, id_key
+from gumstock.wording import counted, listed
+
+MOST_IN_A_BATCH = 100
+
+
+@dataclass(frozen=True, repr=False)
+class Suggestion(Suggested):
+    learned: Learned = behind_the_answer()
+    best: Floats = behind_the_answer()
+    history: Lab = behind_the_answer()  # as typed, doubtful values included
+    spec_as_given: Spec = behind_the_answer()
+    read_from: list[Path] = behind_the_answer()
+
+    def save(self, folder: FilePath, overwrite: bool = False) -> Path:
+        """Write the report, the workbook for the next round, and the JSON."""
+        from gumstock.report.pages import suggest_page
+        from gumstock.workbook.write import write_workbook
+
+        lab = self.learned.lab
+        with threads_for(lab):
+            page = suggest_page(self, lab, self.learned.held_out, effects(self.learned.fitted, lab, self.best))
+        workbook = write_workbook(self.history, in_the_labs_names(self.spec_as_given, self.history), self)
+        files = {REPORT: page.encode(), WORKBOOK: workbook, JSON: self.to_json().encode()}
+        return write_files(folder, files, overwrite, self.read_from)
+
+
+def suggest(
+    data: Data,
+    spec: SpecLike | None = None,
+    *,
+    batch: int | None = None,
+    candidates: "Data | None" = None,
+    near: str | None = None,
+    model: str = "gp",
+    seed: int = 0,
+    keep_suspects: bool = False,
+    progress: Progress | None = None,
+    **options: Unpack[ReadOptions],
+) -> Suggestion:
+    """The `batch` recipes (4 by default) with the best chance that one meets the spec.
+
+    `candidates` ranks a given list instead: all of it, unless `batch` is given. `near` is the id
+    of a recipe to change as little as possible. `options` are those of `read_lab`.
+    """
+    if batch is not None and not 1 <= batch <= MOST_IN_A_BATCH:
+        raise InputError(f"--batch: give a number from 1 to {MOST_IN_A_BATCH}, not {batch}.")
+    project = read_project(data, spec, options)
+    lab, warnings = trusted(project.lab, keep_suspects)
+    wanted = _require_spec(project.spec, lab)
+    lines = spec_lines(wanted, lab)
+    anchor = None if near is None else _row_named(str(near), lab)
+    start = None if anchor is None else lab.x[anchor]
+    if candidates is None:
+        listed_recipes, allowed = None, recipe_space(wanted, lab, start)
+    else:
+        listed_recipes = read_candidates(candidates, lab, wanted, options.get("encoding"))
+        lab, allowed = listed_recipes.history, listed_recipes.allowed
+    materials = Materials(lab)
+    with threads_for(lab):
+        learned = learn(lab, None if listed_recipes else allowed.space, model, seed, progress)
+        question = Question(
+            lab,
+            learned.fitted,
+            learned.records,
+            allowed.space,
+            lines,
+            partial(materials.cost, per=wanted.cost.per) if wanted.cost.goal else None,
+            start,
+            listed_recipes.recipes.x if listed_recipes else None,
+            allowed.cost_cap,
+        )
+        advice = advise(question, batch or (None if listed_recipes else USUAL_BATCH), random_numbers(seed))
+        ids = listed_recipes.ids_of(advice.x) if listed_recipes else _new_ids(project.lab, len(advice.x))
+        size = min(batch or USUAL_BATCH, len(ids))
+        rows = _rows(learned, question, advice, ids, anchor, wanted, materials)
+    passing = list(dict.fromkeys(lab.ids[i] for i in np.flatnonzero(passes(lab, lines)))) if any(line.limited for line in lines) else []
+    relax = relaxations(advice, wanted, materials)
+    sums = [rule.text for rule in allowed.space.rules if isinstance(rule, Linear) and rule.yields]
+    warnings = [
+        *project.notes,
+        *already_passing(passing),
+        *learned.warnings,
+        *unit_warnings(lines),
+        *allowed.notes,
+        *(f"Every new recipe keeps the sum {text}." for text in sums),
+        *_batch_warnings(lab, rows, batch or (0 if listed_recipes else USUAL_BATCH)),
+        *extrapolation_warnings(rows[:size]),
+        *materials.cost_notes(advice.x),
+        *materials.mixing_notes(advice.x[:size]),
+        *warnings,
+    ]
+    return Suggestion(
+        source=lab.source,
+        columns=describe_columns(lab),
+        warnings=warnings,
+        verdict=advice.verdict,
+        blocking=list(dict.fromkeys(item.property for item in relax)) if advice.verdict == "out-of-reach" else [],
+        summary=summarise(advice, rows, size, lines, relax, lab) + already_passing(passing),
+        rows=rows,
+        batch_size=size,
+        batch_probability=advice.batch_chance,
+        already_passing=passing,
+        relax=relax,
+        spec=described(lines),
+        rules=[rule.text for rule in allowed.space.rules],
+        allowed={} if listed_recipes else describe_allowed(lab, allowed.space),
+        track_record=learned.records,
+        learned=learned,
+        best=advice.x[0],
+        history=replace(project.lab, inputs=lab.inputs),
+        spec_as_given=wanted,
+        read_from=input_paths(data, spec, candidates),
+    )
+
+
+def _require_spec(spec: Spec | None, lab: Lab) -> Spec:
+    if spec is not None and spec.properties:
+        return spec
+    problem = "There is no spec." if spec is None else f"{spec.source} asks nothing of any property."
+    raise InputError(
+        f"{problem} Save this as spec.toml, put in your own limits, and add --spec spec.toml:\n\n{starter_spec(lab)}"
+    )
+
+
+def _row_named(compound: str, lab: Lab) -> int:
+    recipes = np.flatnonzero(lab.has_recipe).tolist()
+    for i in recipes:
+        if id_key(lab.ids[i]) == id_key(compound):
+            return i
+    ids = [lab.ids[i] for i in recipes]
+    hint = did_you_mean(compound, ids) or f" The recipes are {listed(dict.fromkeys(ids), most=12)}."
+    raise InputError(f"--near: {lab.source} has no usable recipe '{compound}'.{hint}")
+
+
+def _new_ids(lab: Lab, count: int) -> list[str]:
+    """R1-1, R1-2, ...; the next round's are R2-1, R2-2, ..."""
+    rounds = [int(found[1]) for compound in lab.ids if (found := re.fullmatch(r"r(\d{1,6})-\d+", id_key(compound)))]
+    return [f"R{max(rounds, default=0) + 1}-{number}" for number in range(1, count + 1)]
+
+
+def _rows(
+    learned: Learned, question: Question, advice: Advice, ids: list[str], anchor: int | None, spec: Spec, materials: Materials
+) -> list[SuggestedRow]:
+    lab, spans = question.lab, input_spans(question.lab, question.space)
+    mixed = np.flatnonzero(lab.measured)
+    rows = []
+    for i, (x, row) in enumerate(zip(advice.x, predicted_rows(learned, ids, advice.x, list(question.lines)), strict=True)):
+        distances = distance(lab.x[mixed], x, spans)
+        nearest = int(mixed[distances.argmin()])
+        rows.append(
+            SuggestedRow(
+                **vars(row),
+                nearest=_neighbour(lab, x, nearest if anchor is None else anchor),
+                repeat_of=lab.ids[nearest] if distances.min() < 1e-9 else None,
+                chance_of_improving=None if advice.improving is None else float(advice.improving[i]),
+                mix=materials.mix(x, spec.mixer.volume, spec.mixer.fill_factor),
+            )
+        )
+    return rows
+
+
+def _neighbour(lab: Lab, x: Floats, row: int) -> Neighbour:
+    changes: dict[str, float | str] = {}
+    for column, new, old in zip(lab.inputs, x.tolist(), lab.x[row].tolist(), strict=True):
+        if abs(new - old) > 1e-9:
+            changes[column.name] = round(new - old, 8) if column.levels is None else column.levels[int(old)]
+    return Neighbour(lab.ids[row], changes)
+
+
+def _batch_warnings(lab: Lab, rows: list[SuggestedRow], asked_for: int) -> list[str]:
+    warnings = [f"{row.id} repeats {row.repeat_of}, which has been mixed before." for row in rows if row.repeat_of]
+    if len(rows) < asked_for:
+        warnings.append(f"The spec leaves only {counted(len(rows), 'recipe')} to choose from, not {asked_for}.")
+    if waiting := listed((lab.ids[i] for i in np.flatnonzero(lab.pending)), most=12):
+        warnings.append(f"Awaiting results, so not suggested again: {waiting}.")
+    return warnings

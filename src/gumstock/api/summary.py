@@ -1,0 +1,84 @@
+"""A suggestion in sentences."""
+
+from collections.abc import Sequence
+
+from gumstock.recipes.lab import Lab
+from gumstock.recipes.materials import Materials
+from gumstock.results import Relaxation, SuggestedRow
+from gumstock.search.advise import Advice
+from gumstock.specs.limits import Line
+from gumstock.specs.space import Space
+from gumstock.specs.spec import Spec
+from gumstock.wording import exact, listed, percent, rounded
+
+
+def summarise(
+    advice: Advice, rows: Sequence[SuggestedRow], size: int, lines: Sequence[Line], relax: Sequence[Relaxation], lab: Lab
+) -> list[str]:
+    best = max(rows, key=lambda row: row.probability or 0)
+    chance = f"{best.id} has the best chance to meet the spec: {percent(best.probability or 0)}."
+    if size > 1:
+        chance += f" The chance that at least one of {'the first ' * (len(rows) > size)}{size} does is {percent(advice.batch_chance)}."
+    if not any(line.limited for line in lines):
+        sentences = ["The spec has goals and no limits, so every recipe passes. These promise the most."]
+    elif advice.verdict == "out-of-reach":
+        sentences = ["No allowed recipe has even a 1% chance to meet the spec. These come nearest."]
+    else:
+        sentences = [chance]
+    if advice.doubts:
+        sentences.append(
+            f"The data is too thin to call the spec out of reach: {'; '.join(advice.doubts)}. "
+            "These recipes are worth mixing for what they would teach."
+        )
+    if advice.blocked is not None:
+        moves = [
+            f"the {item.limit} of {item.property} from {exact(round(item.now, 6))} to {exact(item.needed)} "
+            f"({'+' * (item.needed > item.now)}{rounded(item.needed - item.now)})"
+            for item in relax
+        ]
+        limits = [move for move, item in zip(moves, relax, strict=True) if item.property != "cost"]
+        opening = "To bring it within reach" if advice.verdict == "out-of-reach" else "On the data so far"
+        if limits:
+            sentences.append(f"{opening}, relax {listed(limits)}: the chance would then be {percent(advice.blocked.chance)}.")
+        if advice.over_budget is not None:
+            sentences.append(f"Or raise {moves[-1]}: the chance would then be {percent(advice.over_budget.chance)}.")
+    if advice.to_beat is not None and advice.improving is not None:
+        leader, odds = lab.ids[advice.to_beat], float(advice.improving.max())
+        sentences.append(
+            f"On the goals, the best passing recipe so far is {leader}; the chance that "
+            f"{rows[int(advice.improving.argmax())].id} does better is {percent(odds)}."
+        )
+    if len(rows) > size:
+        sentences.append(f"All {len(rows)} candidates are ranked. The workbook takes the first {size}; --batch picks a set that complements itself.")
+    return sentences
+
+
+def already_passing(ids: Sequence[str]) -> list[str]:
+    return [f"Already mixed, and met every limit on the properties: {listed(ids, most=12)}."] if ids else []
+
+
+def relaxations(advice: Advice, spec: Spec, materials: Materials) -> list[Relaxation]:
+    if advice.blocked is None:
+        return []
+    found = [
+        Relaxation(line.name, limit, now, needed)
+        for line, relaxed in zip(advice.blocked.lines, advice.blocked.relaxed, strict=True)
+        for limit, now, needed in (("min", line.low, relaxed.low), ("max", line.high, relaxed.high))
+        if needed != now
+    ]
+    if advice.over_budget is not None and spec.cost.max is not None:
+        cost = float(materials.cost(advice.over_budget.x, spec.cost.per))
+        found.append(Relaxation("cost", "max", spec.cost.max, float(rounded(cost * 1.005))))
+    return found
+
+
+def describe_allowed(lab: Lab, space: Space) -> dict[str, str]:
+    described = {}
+    for column, axis in zip(lab.inputs, space.axes, strict=True):
+        if axis.choices is not None or not axis.free:
+            values = (column.shown(value) for value in axis.choices or [axis.low])
+            text = listed((exact(value) if isinstance(value, float) else str(value) for value in values), last="or")
+        else:
+            text = f"{exact(round(axis.low, 6))} to {exact(round(axis.high, 6))} in steps of {exact(axis.step)}"
+        described[column.name] = f"{text} ({axis.origin})" if axis.origin else text
+    return described

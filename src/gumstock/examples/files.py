@@ -1,0 +1,60 @@
+"""Each example's files, by name: the data first, then the spec."""
+
+from collections.abc import Callable
+from importlib.resources import files
+
+import numpy as np
+
+from gumstock.examples import synthetic
+from gumstock.recipes.lab import SYNTHETIC
+
+_COMPOUNDS = 24
+_SECTIONS = {"SMR 20": "Masterbatch", "Sulphur": "Final stage"}
+
+
+def _bundled(*names: str) -> dict[str, bytes]:
+    return {name: (files("gumstock.examples") / name).read_bytes() for name in names}
+
+
+def _synthetic_lab() -> dict[str, bytes]:
+    """A compounder's workbook: compounds across, a Total line, and results below."""
+    from gumstock.workbook.book import Book
+
+    rng = np.random.default_rng(0)
+    x, y = synthetic.failing_history(_COMPOUNDS, rng)
+    x[-1], y[-1] = x[0], synthetic.tested(x[:1], rng)[0]  # the control, mixed again
+    book = Book()
+    book.start("Tread study", [24, 9, 9] + [7] * _COMPOUNDS).freeze_panes(3, 1)
+    book.add([SYNTHETIC], "title")
+    book.add()
+    book.add(["Ingredient", "Unit", "Price per kg", *(f"T{n}" for n in range(1, _COMPOUNDS + 1))], "header")
+    padding = [None] * (_COMPOUNDS + 2)
+    for (name, (_, _, price)), amounts in zip(synthetic.INGREDIENTS.items(), x.T.tolist(), strict=True):
+        if name in _SECTIONS:
+            book.add([_SECTIONS[name], *padding], "section")
+        book.add([name, "phr", price, *(amount or None for amount in amounts)])
+    book.add(["Total", "phr", None, *x.sum(axis=1).round(2).tolist()], "bold")
+    book.add()
+    book.add(["Results", *padding], "section")
+    for (name, (unit, _, _)), values in zip(synthetic.PROPERTIES.items(), y.T.tolist(), strict=True):
+        cells: list[object] = list(values)
+        if name == "t90":
+            cells = ["{}:{:02}".format(*divmod(round(60 * value), 60)) for value in values]
+        elif name == "Elongation at break":
+            cells = [">600" if value > 600 else value for value in values]
+        elif name == "DIN abrasion":
+            cells[6] = cells[15] = "n.d."
+        book.add([name, unit or None, None, *cells])
+    new = [["Compound", *synthetic.INGREDIENTS]]
+    new += [[f"Idea {n}", *(f"{v:g}" for v in row)] for n, row in enumerate(synthetic.random_recipes(3, rng), 1)]
+    return {
+        "synthetic-lab.xlsx": book.close(),
+        **_bundled("synthetic-lab.toml"),
+        "synthetic-ideas.csv": "".join(",".join(row) + "\n" for row in new).encode(),
+    }
+
+
+EXAMPLES: dict[str, Callable[[], dict[str, bytes]]] = {
+    "tyre-tread": lambda: _bundled("tyre-tread.csv", "tyre-tread.toml"),
+    "synthetic-lab": _synthetic_lab,
+}

@@ -1,0 +1,1 @@
+"""Models from inputs to properties, and how far to trust them."""

@@ -1,0 +1,57 @@
+"""Inputs as the numbers that a model sees."""
+
+import numpy as np
+
+from gumstock.arrays import Floats
+from gumstock.recipes.lab import Lab
+from gumstock.specs.space import Space
+
+_UNTRIED_SPAN = 5.0  # phr, for an ingredient that has only ever been 0
+_LEAST_SPAN = 0.2  # of an ingredient's dose: a tiny variation does not make tiny changes matter
+
+
+class Features:
+    """Numbers centred and scaled to their range in the data; text as one column per level.
+
+    An ingredient's first few phr do more than its last few, so amounts are compressed gently:
+    log(1 + amount / twice the usual dose).
+    """
+
+    def __init__(self, lab: Lab, space: Space | None = None) -> None:
+        x = lab.x[lab.measured]
+        x = np.where(np.isnan(x).all(axis=0), 0.0, x)
+        self._usual = _medians(x)
+        self._weighed = lab.ingredients
+        doses = _medians(np.where(x > 0, x, np.nan))
+        self._knee = np.nan_to_num(2 * doses, nan=_UNTRIED_SPAN)
+        values = self._compressed(x)
+        self._centre, span = values.mean(axis=0), np.ptp(values, axis=0)
+        allowed = 0.0 if space is None else np.ptp(self._compressed(np.array([space.low, space.high])), axis=0)
+        untried = np.maximum(allowed, np.where(self._centre == 0, 1.0, np.abs(self._centre)))
+        self._span = np.where(span > 0, np.maximum(span, _LEAST_SPAN * self._centre * self._weighed), untried)
+        pairs = [
+            (j, level)
+            for j, column in enumerate(lab.inputs)
+            for level in ([np.nan] if column.levels is None else range(len(column.levels)))
+        ]
+        self.inputs = np.array([j for j, _ in pairs])  # the input behind each feature
+        self._levels = np.array([level for _, level in pairs])
+        self._text = np.isfinite(self._levels)
+
+    def _compressed(self, x: Floats) -> Floats:
+        x = np.where(np.isnan(x), self._usual, x)
+        return np.where(self._weighed, np.log1p(np.maximum(x, 0) / self._knee), x)
+
+    def __call__(self, x: Floats) -> Floats:
+        features = ((self._compressed(x) - self._centre) / self._span)[:, self.inputs]
+        if self._text.any():
+            # Two levels are as far apart as the two ends of a number's range.
+            marks = x[:, self.inputs[self._text]] == self._levels[self._text]
+            features[:, self._text] = marks * np.sqrt(0.5)
+        return np.asarray(features)
+
+
+def _medians(x: Floats) -> Floats:
+    """Of each column's known values, or NaN; far quicker than `nanmedian` on a small table."""
+    known = np.isfinite(x).sum(axis=0)
+    return np.asarray(np.sort(x, axis=0)[np.maximum(known - 1, 0) // 2, np.arange(x.shape[1])])

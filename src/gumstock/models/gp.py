@@ -1,0 +1,137 @@
+"""The default model: a Gaussian process per property."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import blas
+from scipy.special import log_ndtr
+
+from gumstock.arrays import Floats, Ints
+from gumstock.errors import InputError
+from gumstock.models.base import Fitted
+from gumstock.models.features import Features
+from gumstock.models.kernel import Kernel, factorise, tune
+from gumstock.models.scales import Scale, candidate_scales
+from gumstock.recipes.lab import Lab, Property
+from gumstock.specs.space import Space
+
+MOST_RESULTS = 4000  # per property: memory grows with the square, and time with the cube
+_MOST_TO_TUNE_ON = 500
+# Hyperparameters tuned on n compounds are themselves uncertain: variances grow by this over n.
+_DOUBT = 10.0
+_BOUND_PASSES = 12
+
+
+@dataclass
+class Process:
+    """A Gaussian process at fixed hyperparameters, conditioned on standardised results."""
+
+    kernel: Kernel
+    features: Floats
+    root: Floats
+    alpha: Floats
+    scale: Scale
+    centre: float
+    spread: float
+    noise: float
+    doubt: float
+
+    def marginal(self, features: Floats) -> tuple[Floats, Floats]:
+        mean, explained = self._condition(features)
+        variance = self.kernel.diagonal(features) - np.einsum("ij,ij->j", explained, explained)
+        return mean, np.maximum(variance, 1e-12) * self.doubt * self.spread**2
+
+    def joint(self, features: Floats) -> tuple[Floats, Floats]:
+        mean, explained = self._condition(features)
+        covariance = self.kernel(features, features) - explained.T @ explained
+        return mean, covariance * self.doubt * self.spread**2
+
+    def _condition(self, features: Floats) -> tuple[Floats, Floats]:
+        between = self.kernel(features, self.features)
+        mean = between @ self.alpha * self.spread + self.centre
+        return mean, blas.dtrmm(1.0, self.root, between.T, lower=True, overwrite_b=True)
+
+
+def condition(kernel: Kernel, features: Floats, targets: Floats, extra_variance: Floats) -> tuple[Floats, Floats]:
+    root = factorise(kernel(features, features), kernel.noise**2 + extra_variance)
+    return root, root @ targets @ root
+
+
+class GaussianProcess:
+    def fit(self, lab: Lab, space: Space | None = None) -> Fitted:
+        features = Features(lab, space)
+        table = features(lab.x)
+        posteriors = {}
+        for j, prop in enumerate(lab.properties):
+            rows = lab.measured & np.isfinite(lab.y[:, j])
+            if rows.sum() > MOST_RESULTS:
+                raise InputError(
+                    f"{lab.source}: {prop.name} has {rows.sum():,} results, and the model takes up to "
+                    f"{MOST_RESULTS:,}. Keep one family of compounds per file."
+                )
+            if rows.any():
+                compounds = len(set(lab.replicates[rows].tolist()))
+                posteriors[prop.name] = _learn(table[rows], features.inputs, lab.y[rows, j], lab.side[rows, j], prop, compounds)
+        return Fitted(features, posteriors)
+
+
+def _learn(features: Floats, inputs: Ints, y: Floats, side: Ints, prop: Property, recipes: int) -> Process:
+    scales = candidate_scales(y, prop.low, prop.high)
+    versions = np.array([scale.to_model(y) for scale in scales])
+    slopes = np.array([scale.log_slope(y) for scale in scales])
+    centres = versions.mean(axis=1)
+    # A handful of results, or results that are all alike, understate how far a property can move.
+    least = (0.15 if recipes < 4 or side.all() else 0.01 * (np.ptp(y) == 0)) * (np.abs(y).mean() or 1.0)
+    spreads = np.maximum(versions.std(axis=1), least * np.exp(slopes.mean(axis=1)))
+    versions = (versions - centres[:, None]) / spreads[:, None]
+    slopes -= np.log(spreads)[:, None]
+
+    some = np.linspace(0, len(y) - 1, min(len(y), _MOST_TO_TUNE_ON)).astype(int)
+    extra = np.zeros(len(y))
+    kernel, best = tune(features[some], inputs, versions[:, some], slopes[:, some].sum(axis=1), extra[some])
+    targets = versions[best]
+    for _ in range(2 if side.any() else 0):
+        targets, extra = _stand_ins_for_bounds(kernel, features, versions[best], side)
+        kernel, _ = tune(features[some], inputs, targets[None, some], np.zeros(1), extra[some])
+    doubt, spread = 1 + _DOUBT / recipes, float(spreads[best])
+    return Process(
+        kernel,
+        features,
+        *condition(kernel, features, targets, extra),
+        scales[best],
+        float(centres[best]),
+        spread,
+        kernel.noise * spread * doubt**0.5,
+        doubt,
+    )
+
+
+def _stand_ins_for_bounds(kernel: Kernel, features: Floats, z: Floats, side: Ints) -> tuple[Floats, Floats]:
+    """A value and an added variance that say what each bound says (expectation propagation).
+
+    ">600" where 800 is expected says nothing; where 500 is expected, it says "about 600".
+    """
+    bounded = side != 0
+    sign, limit = side[bounded], z[bounded]
+    # The bounded rows given the exact ones: all passes then work on this small block.
+    mean, covariance = np.zeros(len(limit)), kernel(features[bounded], features[bounded])
+    if not bounded.all():
+        root, alpha = condition(kernel, features[~bounded], z[~bounded], np.zeros(1))
+        between = kernel(features[bounded], features[~bounded])
+        explained = between @ root.T
+        mean, covariance = between @ alpha, covariance - explained @ explained.T
+    precision, pull = np.full(len(limit), 1.0), limit.copy()
+    for _ in range(_BOUND_PASSES):
+        root = factorise(covariance.copy(), kernel.noise**2 + 1 / precision)
+        weight = (root * root).sum(axis=0)
+        expected = pull / precision - root @ (pull / precision - mean) @ root / weight
+        variance = np.maximum(1 / weight - 1 / precision, kernel.noise**2)
+        margin = sign * (expected - limit) / np.sqrt(variance)
+        hazard = np.exp(-(margin**2) / 2 - np.log(2 * np.pi) / 2 - log_ndtr(margin))
+        shrink = np.clip(hazard * (hazard + margin), 1e-4, 1 - 1e-4)
+        wanted = shrink / (variance * (1 - shrink))
+        moved = expected + sign * np.sqrt(variance) * hazard / shrink
+        precision, pull = (precision + wanted) / 2, (pull + wanted * moved) / 2
+    targets, extra = z.copy(), np.zeros(len(z))
+    targets[bounded], extra[bounded] = pull / precision, 1 / precision
+    return targets, extra

@@ -1,0 +1,59 @@
+"""Scales on which a property is modelled, so that no prediction leaves its physical range."""
+
+from dataclasses import dataclass
+from math import inf
+
+import numpy as np
+
+from gumstock.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Logarithmic within about `knee` of a physical limit, and linear further from it.
+
+    A large knee gives the logarithm (or the logit, between two limits); a small one changes the
+    values only near the limit. With no knee, values are kept as they are and clipped.
+    """
+
+    low: float = -inf
+    high: float = inf
+    knee: float | None = None
+
+    def to_model(self, y: Floats) -> Floats:
+        """Values at or past a physical limit map to ±infinity."""
+        y = np.asarray(y, dtype=float)
+        if self.knee is None:
+            return np.where(y < self.low, -inf, np.where(y > self.high, inf, y))
+        above, below = self._room(y)
+        with np.errstate(divide="ignore"):
+            return np.asarray(above + np.log(-np.expm1(-above)) - np.log(-np.expm1(-below)))
+
+    def from_model(self, z: Floats) -> Floats:
+        if self.knee is not None:
+            width = (self.high - self.low) / self.knee
+            z = self.low + self.knee * (_softplus(z) - (_softplus(z - width) if width < inf else 0))
+        return np.clip(z, self.low, self.high)
+
+    def log_slope(self, y: Floats) -> Floats:
+        """log(d to_model / dy), which makes the evidence for two scales comparable."""
+        if self.knee is None:
+            return np.zeros_like(y)
+        above, below = self._room(y)
+        return np.asarray(np.log((np.exp(-below) / -np.expm1(-below) - 1 / np.expm1(-above)) / self.knee))
+
+    def _room(self, y: Floats) -> tuple[Floats, Floats]:
+        y, knee = np.clip(y, self.low, self.high), self.knee or 1.0
+        return (y - self.low) / knee, np.full_like(y, inf) if self.high == inf else (self.high - y) / knee
+
+
+def _softplus(z: Floats) -> Floats:
+    return np.asarray(np.maximum(z, 0) + np.log1p(np.exp(-np.abs(z))))
+
+
+def candidate_scales(y: Floats, low: float, high: float) -> list[Scale]:
+    """From nearly logarithmic to nearly linear, over the values seen."""
+    if low == -inf or y.min() <= low or y.max() >= high:
+        return [Scale(low, high)]
+    typical = float(np.median(y - low))
+    return [Scale(low, high, knee * typical) for knee in (1.0, 5.0, 0.2)]

@@ -1,0 +1,1 @@
+"""The catalogues, phr arithmetic, and the lab table made from blocks."""

@@ -1,0 +1,118 @@
+"""New recipes, from a file of their own, in the columns of the lab's history."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gumstock.arrays import Floats, Mask
+from gumstock.errors import InputError
+from gumstock.recipes.columns import Choice
+from gumstock.recipes.lab import Input, Lab
+from gumstock.recipes.lookup import candidates
+from gumstock.recipes.roles import Role
+from gumstock.tables.names import did_you_mean, name_key
+from gumstock.tables.units import same_unit
+from gumstock.wording import exact, listed
+
+
+@dataclass(frozen=True)
+class Aligned:
+    history: Lab  # with any text levels that only the new recipes use
+    new: Lab  # the same inputs, and no properties
+    predictable: Mask
+    notes: list[str]
+
+
+def choices_like(history: Lab) -> list[Choice]:
+    """Read another file's columns as the history's were read."""
+    roles = [(c.label, Role.INGREDIENT if c.is_ingredient else Role.SETTING) for c in history.inputs]
+    roles += [(name, Role.NOTE) for name in [*(p.label for p in history.properties), *history.labels]]
+    return [Choice(name, role, history.source, optional=True) for name, role in roles]
+
+
+def align(new: Lab, history: Lab) -> Aligned:
+    sources: dict[int, int] = {}
+    strangers = []
+    for k, column in enumerate(new.inputs):
+        found = candidates(column.name, history.inputs, history.catalogue)
+        if len(found) != 1:
+            strangers.append(k)
+        elif (earlier := sources.setdefault(found[0], k)) != k:
+            raise InputError(
+                f"{new.source}: '{new.inputs[earlier].name}' and '{column.name}' both mean "
+                f"'{history.inputs[found[0]].name}'. Keep one."
+            )
+    if not sources:
+        raise InputError(f"{new.source}: none of the data's inputs is here. Use the names {listed((c.name for c in history.inputs), most=20)}.")
+    notes: list[str] = []
+    has_recipe = np.isfinite(new.typed[:, list(sources.values())]).any(axis=1)
+    inputs, typed = list(history.inputs), np.full((len(new.ids), len(history.inputs)), np.nan)
+    for j, column in enumerate(history.inputs):
+        if j in sources:
+            inputs[j], typed[:, j] = _converted(new, sources[j], column)
+        else:
+            typed[has_recipe, j] = _stand_in(new, history, j, [new.inputs[k] for k in strangers], notes)
+    empty = np.empty((len(new.ids), 0))
+    aligned = replace(
+        history,
+        source=new.source,
+        ids=new.ids,
+        inputs=tuple(inputs),
+        properties=(),
+        typed=typed,
+        y=empty,
+        side=empty.astype(np.int64),
+        error=empty,
+        tested=np.zeros(len(new.ids), dtype=bool),
+        labels={},
+        notes=new.notes,
+    )
+    predictable = aligned.has_recipe.copy()
+    notes += [f"{new.ids[i]}: no recipe is given, so nothing is predicted." for i in np.flatnonzero(~predictable)]
+    for k in strangers:
+        column = new.inputs[k]
+        if not column.is_ingredient:
+            notes.append(f"{new.source}: '{column.name}' is not an input in the data, and is ignored.")
+        elif (used := new.x[:, k] > 0).any():
+            predictable &= ~used
+            notes.append(
+                f"{listed((new.ids[i] for i in np.flatnonzero(used)), most=20)}: nothing is predicted, "
+                f"as {column.name} is in no past recipe."
+            )
+    return Aligned(replace(history, inputs=tuple(inputs)), aligned, predictable, notes)
+
+
+def _converted(new: Lab, k: int, column: Input) -> tuple[Input, Floats]:
+    given, values = new.inputs[k], new.typed[:, k]
+    if column.levels is None:
+        if given.levels:
+            raise InputError(f"{new.source}: '{given.name}' holds text ('{given.levels[0]}'), but numbers in the data. Type numbers.")
+        if given.unit and column.unit and not same_unit(given.unit, column.unit):
+            raise InputError(f"{new.source}: '{given.name}' is in {given.unit}, but in {column.unit} in the data. Convert it.")
+        return column, values
+    levels = {name_key(level): level for level in column.levels}
+    codes = np.full(len(values), np.nan)
+    for i in np.flatnonzero(np.isfinite(values)):
+        text = given.levels[int(values[i])] if given.levels else exact(values[i])
+        levels.setdefault(name_key(text), text)
+        codes[i] = list(levels).index(name_key(text))
+    return replace(column, levels=tuple(levels.values())), codes
+
+
+def _stand_in(new: Lab, history: Lab, j: int, strangers: list[Input], notes: list[str]) -> float:
+    """The value of an input that the file leaves out, where that is safe to assume."""
+    column, past = history.inputs[j], history.x[history.measured, j]
+    past = past[np.isfinite(past)]
+    misspelt = did_you_mean(column.name, [other.name for other in strangers])
+    if not misspelt and len(past) and (np.ptp(past) == 0 or column.class_ == "measured"):
+        value = float(np.median(past))
+    elif not misspelt and column.is_ingredient and (past == 0).any() and all(s.is_ingredient for s in strangers):
+        value = 0.0
+    else:
+        raise InputError(
+            f"{new.source}: there is no column '{column.name}', which the data has as an input. "
+            f"Add it, or correct its name.{misspelt.replace('Did you mean', 'Is it')}"
+        )
+    shown = column.shown(value)
+    notes.append(f"{new.source} has no {column.name}, so it is taken as {shown if isinstance(shown, str) else exact(value)}.")
+    return value

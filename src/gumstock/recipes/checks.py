@@ -1,0 +1,143 @@
+"""What looks wrong in a lab table, each finding under its compound's id."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+
+from gumstock.arrays import Floats, Ints
+from gumstock.tables.names import id_key
+from gumstock.recipes.lab import Lab
+from gumstock.recipes.phr import rubber_parts
+from gumstock.recipes.sums import POLYMER_TOLERANCE, constant_sums
+from gumstock.wording import exact, listed
+
+_DISAGREEMENT = 4.5  # the range of repeats, in standard deviations; 2.8 is the usual 95% limit
+_TOGETHER = 0.98
+
+
+def recipe_warnings(lab: Lab) -> list[str]:
+    """Findings about single recipes, which hold for new ones as for past ones."""
+    return [*_polymer_sums(lab), *_unknown_settings(lab)]
+
+
+def history_warnings(lab: Lab) -> list[str]:
+    """Findings about what the rows can teach, taken together."""
+    measured = lab.take(lab.measured)
+    return [
+        *_shared_ids(lab),
+        *_unmatched(lab),
+        *_disagreeing_repeats(measured),
+        *_never_varied(measured),
+        *_varied_together(measured),
+    ]
+
+
+def repeatability(lab: Lab, column: int) -> float | None:
+    """The pooled standard deviation of a property's replicates, if it has any."""
+    groups = [lab.y[rows, column] for rows in _repeats(lab, column)]
+    return _pooled(groups) if groups else None
+
+
+def _repeats(lab: Lab, column: int) -> list[Ints]:
+    rows = np.flatnonzero(lab.measured & np.isfinite(lab.y[:, column]) & (lab.side[:, column] == 0))
+    groups, counts = np.unique(lab.replicates[rows], return_counts=True)
+    return [rows[lab.replicates[rows] == group] for group in groups[counts > 1]]
+
+
+def _pooled(groups: list[Floats]) -> float:
+    squares = sum(values.var() * len(values) for values in groups)
+    return float(np.sqrt(squares / sum(len(values) - 1 for values in groups)))
+
+
+def _polymer_sums(lab: Lab) -> Iterator[str]:
+    polymers = [column for column in lab.inputs if column.class_ == "polymer"]
+    rubber = rubber_parts(lab.x, lab.inputs)
+    wrong = np.flatnonzero(lab.has_recipe & (np.abs(rubber - 100) > POLYMER_TOLERANCE))
+    if lab.polymers_sum_to_100:
+        less_oil = ", less their extender oil," * any(column.oil for column in polymers)
+        for i in wrong:
+            yield f"{lab.ids[i]}: the polymers{less_oil} sum to {exact(round(rubber[i], 2))}, not 100."
+    elif len(wrong) and polymers and all(column.unit in ("", "phr") for column in polymers):
+        yield (
+            f"The polymers ({listed(column.name for column in polymers)}) do not sum to 100 in "
+            f"{listed((lab.ids[i] for i in wrong), most=12)}, so new recipes are not held to 100. "
+            'If they should be, give each polymer class = "polymer" in the spec.'
+        )
+
+
+def _unknown_settings(lab: Lab) -> Iterator[str]:
+    for j, column in enumerate(lab.inputs):
+        if len(rows := np.flatnonzero(lab.has_recipe & np.isnan(lab.x[:, j]))):
+            yield (
+                f"{column.name} is not given for {listed((lab.ids[i] for i in rows), most=20)}; "
+                "its usual value stands in."
+            )
+
+
+def _shared_ids(lab: Lab) -> Iterator[str]:
+    recipes: dict[str, dict[bytes, str]] = defaultdict(dict)
+    for i in np.flatnonzero(lab.has_recipe):
+        recipes[id_key(lab.ids[i])][lab.x[i, lab.ingredients].tobytes()] = lab.ids[i]
+    for found in recipes.values():
+        if len(found) > 1:
+            yield f"{next(iter(found.values()))}: this id stands for {len(found)} different recipes."
+
+
+def _unmatched(lab: Lab) -> Iterator[str]:
+    """Results with no recipe beside recipes with no results: often one id typed two ways."""
+    references = [lab.ids[i] for i in np.flatnonzero(~lab.has_recipe)]
+    if references:
+        waiting = listed((lab.ids[i] for i in np.flatnonzero(lab.pending)), most=8)
+        yield (
+            f"{listed(references, most=20)}: results but no recipe, so read as a reference sample "
+            "that no model learns from."
+            + (f" Recipes with no results: {waiting}. Is an id spelled two ways?" if waiting else "")
+        )
+
+
+def _disagreeing_repeats(lab: Lab) -> Iterator[str]:
+    findings = defaultdict(list)
+    for j, prop in enumerate(lab.properties):
+        groups = _repeats(lab, j)
+        spreads = np.array([lab.y[rows, j].std(ddof=1) for rows in groups])
+        for k, rows in enumerate(groups):
+            values = lab.y[rows, j]
+            usual = (prop.scatter or 0.1) * abs(values.mean())
+            if prop.scatter is None:
+                usual = min(usual, float(np.nanstd(lab.y[:, j])) / 3) or usual
+            if len(groups) > 3:  # the median, since the other repeats may disagree too
+                usual = max(usual, 1.3 * float(np.median(np.delete(spreads, k))))
+            if np.ptp(values) > _DISAGREEMENT * usual:
+                ids = listed(dict.fromkeys(lab.ids[i] for i in rows))
+                findings[ids].append(f"{prop.name} ({exact(values.min())} to {exact(values.max())})")
+    for ids, disagreements in findings.items():
+        yield f"{ids}: repeats of one recipe disagree on {listed(disagreements)}."
+
+
+def _never_varied(lab: Lab) -> Iterator[str]:
+    constant = [
+        column.name
+        for column, values in zip(lab.inputs, lab.x.T, strict=True)
+        if len(set(values[np.isfinite(values)])) <= 1
+    ]
+    if constant and len(lab.ids) > 1:
+        yield f"Never varied, so the data says nothing of their effect: {listed(constant)}."
+
+
+def _varied_together(lab: Lab) -> Iterator[str]:
+    x = np.unique(lab.x, axis=0)
+    varied = [j for j, c in enumerate(lab.inputs) if c.levels is None and len(x) > 3 and np.ptp(x[:, j]) > 0]
+    if len(varied) < 2:
+        return
+    # The two sides of a fixed sum must move together.
+    sums = [group for group, _ in constant_sums(lab)]
+    sums.append([j for j in varied if lab.inputs[j].class_ == "polymer"])
+    correlation = np.corrcoef(x[:, varied].T)
+    for a, b in combinations(range(len(varied)), 2):
+        if abs(correlation[a, b]) > _TOGETHER and [varied[a], varied[b]] not in sums:
+            yield (
+                f"{lab.inputs[varied[a]].name} and {lab.inputs[varied[b]].name} were always varied "
+                "together, so the data cannot tell their effects apart."
+            )

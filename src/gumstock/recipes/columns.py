@@ -1,0 +1,182 @@
+"""The fields of all blocks gathered into columns, each with one name and one role."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from gumstock.errors import InputError
+from gumstock.recipes.catalogue import Catalogue
+from gumstock.recipes.lab import Named
+from gumstock.recipes.lookup import candidates, find_column
+from gumstock.recipes.roles import Guess, Role, guess_roles
+from gumstock.tables.blocks import Block, Field
+from gumstock.tables.names import name_key, words
+from gumstock.tables.units import MASS_UNITS, same_unit
+from gumstock.wording import listed
+
+_AS_MADE = re.compile(r"\b(?:un ?aged|original|initial|before|as cured|ungealtert)\b")
+_GENERAL = re.compile(r"(?:(?:test|physical|mechanical) )?(?:results?|propert(?:y|ies)|physicals|tests?|data|sheet \d|)")
+_SETTING_WORDS = frozenset("time temp temperature speed pressure age ratio humidity thickness size".split())
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What the user, or a workbook of ours, says that a column is."""
+
+    name: str
+    role: Role | None  # None: an input, of whichever kind its name and cells suggest
+    asked_by: str
+    optional: bool = False  # the data need not have it
+    stored_as: tuple[str, str] | None = None  # the name and unit behind a header that we wrote
+
+
+@dataclass(eq=False)
+class Column:
+    name: str
+    unit: str
+    role: Role | None
+    known_as: str
+    spellings: list[str] = field(default_factory=list)
+    parts: list[tuple[Block, Field]] = field(default_factory=list)
+    is_result: bool = False  # true of a known result even when it is ignored
+
+    @property
+    def named(self) -> Named:
+        return Named(self.name, self.unit, tuple(self.spellings), self.known_as)
+
+    @property
+    def numeric(self) -> bool:
+        return any(part.numeric for _, part in self.parts)
+
+    @property
+    def empty(self) -> bool:
+        return all(part.empty for _, part in self.parts)
+
+    @property
+    def place(self) -> str:
+        block, part = self.parts[0]
+        return block.place(part)
+
+
+def gather_columns(blocks: Sequence[Block], catalogue: Catalogue) -> list[Column]:
+    several = sum(bool(block.record_rows) for block in blocks) > 1
+    guesses = [
+        guess_roles(block, catalogue, f"{block.title} {block.grid.sheet}" if several else "")
+        for block in blocks
+    ]
+    names = _distinct_names(blocks, guesses)
+    columns: dict[tuple[str, int], Column] = {}
+    for b, block in enumerate(blocks):
+        seen: dict[str, int] = defaultdict(int)
+        for f, (part, guess) in enumerate(zip(block.fields, guesses[b], strict=True)):
+            name, *spellings = names[b, f]
+            key = name_key(name)
+            seen[key] += 1
+            column = columns.setdefault((key, seen[key]), Column(name, part.unit, None, guess.known_as))
+            if part.unit and column.unit and not same_unit(part.unit, column.unit):
+                raise InputError(
+                    f"{block.place(part)}: '{name}' is in {part.unit} here, and in {column.unit} at "
+                    f"{column.place}. Convert one of them, or give it another name."
+                )
+            column.unit = column.unit or part.unit
+            column.role = column.role or guess.role
+            column.is_result = column.role is Role.PROPERTY
+            column.spellings += [part.header, *spellings]
+            column.parts.append((block, part))
+    # A price list may name materials that no recipe uses.
+    return [column for column in columns.values() if any(block.record_rows for block, _ in column.parts)]
+
+
+def _distinct_names(blocks: Sequence[Block], guesses: list[list[Guess]]) -> dict[tuple[int, int], list[str]]:
+    """A name and other spellings per field. Two of one name take their section's label."""
+    names = {}
+    rivals: dict[str, list[list[tuple[int, int]]]] = defaultdict(list)
+    for b, block in enumerate(blocks):
+        only_results = not any(guess.role is Role.INGREDIENT for guess in guesses[b])
+        for f, part in enumerate(block.fields):
+            heading = _heading(block, part)
+            names[b, f] = [part.name, f"{part.name} ({heading})", f"{heading} {part.name}"]
+            for group in rivals[name_key(part.name)]:
+                other = blocks[group[0][0]]
+                retested = only_results and guesses[b][f].role not in (Role.SETTING, Role.NOTE)
+                if other is block or (retested and set(other.ids or ()) & set(block.ids or ())):
+                    group.append((b, f))
+                    break
+            else:
+                rivals[name_key(part.name)].append([(b, f)])
+    for group in (group for groups in rivals.values() for group in groups):
+        headings = [_heading(blocks[b], blocks[b].fields[f]) for b, f in group]
+        if len(set(headings)) > 1:
+            texts = [" ".join(words(heading)) for heading in headings]
+            plain = next((t for t in texts if _AS_MADE.search(t) or _GENERAL.fullmatch(t)), None)
+            for at, text in zip(group, texts, strict=True):
+                if text != plain:
+                    names[at] = names[at][1:]
+    return names
+
+
+def _heading(block: Block, part: Field) -> str:
+    return part.section or block.title or block.grid.sheet
+
+
+def apply_choices(
+    columns: list[Column], choices: Sequence[Choice], only_chosen: bool, catalogue: Catalogue
+) -> None:
+    """Give each chosen column its role. Of two choices for one column, the first wins."""
+    stored = {choice.name: choice.stored_as for choice in choices if choice.stored_as}
+    for column in columns:
+        column.name, column.unit = stored.get(column.spellings[0]) or (column.name, column.unit)
+    named = [column.named for column in columns]
+    chosen: dict[Column, Choice] = {}
+    for choice in choices:
+        if choice.optional and len(candidates(choice.name, named, catalogue)) != 1:
+            continue
+        column = columns[find_column(choice.name, named, catalogue, choice.asked_by)]
+        earlier = chosen.setdefault(column, choice)
+        refines = earlier.role is None and choice.role is not None and choice.role.is_input
+        if earlier is choice or refines:
+            chosen[column] = choice
+            column.role = choice.role or _kind_of_input(column)
+        elif not choice.optional and _side(earlier) != _side(choice):
+            raise InputError(
+                f"'{column.name}' is {_side(earlier)} in {earlier.asked_by} and {_side(choice)} "
+                f"in {choice.asked_by}. It can be only one."
+            )
+    for column in columns:
+        if column in chosen or column.role is Role.TOTAL:
+            continue
+        if only_chosen or (column.role is None and not column.numeric):
+            column.role = Role.NOTE
+
+
+def _side(choice: Choice) -> str:
+    return {Role.PROPERTY: "a property", Role.NOTE: "ignored"}.get(choice.role or Role.SETTING, "an input")
+
+
+def _kind_of_input(column: Column) -> Role:
+    if column.role is not None and column.role.is_input:
+        return column.role
+    weighed = column.unit in {*MASS_UNITS, "", "%", "kg/m3", "kg/m³"} and (column.numeric or column.empty)
+    is_set = column.is_result or not _SETTING_WORDS.isdisjoint(words(column.name))
+    return Role.INGREDIENT if weighed and not is_set else Role.SETTING
+
+
+def require_roles(columns: Sequence[Column]) -> None:
+    if unplaced := [column for column in columns if column.role is None]:
+        names = listed((f"'{column.name}'" for column in unplaced), most=30)
+        raise InputError(
+            f"{unplaced[0].place}: cannot tell whether {names} "
+            f"{'is an input or a result' if len(unplaced) == 1 else 'are inputs or results'}. "
+            "Name each in --inputs, --properties or --ignore (or in the spec), "
+            "or write (phr) in an ingredient's header."
+        )
+    seen: dict[str, Column] = {}
+    for column in columns:
+        if column.role not in (Role.NOTE, Role.TOTAL):
+            other = seen.setdefault(name_key(column.name), column)
+            if other is not column:
+                raise InputError(
+                    f"{column.place}: '{column.name}' is also the name at {other.place}. "
+                    "Rename one, for example by adding its test condition."
+                )

@@ -1,0 +1,92 @@
+"""What the sheet and the catalogue know of a column."""
+
+import re
+from dataclasses import replace
+from math import inf
+
+import numpy as np
+
+from gumstock.arrays import Floats
+from gumstock.recipes.catalogue import Catalogue
+from gumstock.recipes.columns import Column
+from gumstock.recipes.lab import Input, Property
+from gumstock.recipes.roles import Role, section_class
+from gumstock.tables.names import words
+from gumstock.tables.numbers import read_numbers
+from gumstock.tables.units import same_unit
+
+# "Hardness change" and "rebound index" do not keep the range of hardness or rebound.
+_DERIVED = re.compile(r"\b(?:change|delta|diff\w*|retention|retained|index|rel\w*|log|ln|ratio|shift)\b")
+_HARDNESS_UNITS = ("Shore A", "Shore D", "Shore 00", "Shore", "IRHD", "Asker C", "points")
+_FINAL = re.compile(r"\bfinal|(?<!non )\bproductive")
+_FIRST = re.compile(r"\bmaster ?batch|\bnon productive")
+
+
+def describe_input(column: Column, catalogue: Catalogue) -> Input:
+    described = Input(column.name, column.unit, tuple(column.spellings), column.known_as)
+    if column.role is Role.SETTING:
+        setting = catalogue.settings.entries.get(column.known_as)
+        return replace(described, class_=setting.class_ if setting else "process")
+    section = column.parts[0][1].section
+    heading = " ".join(words(section))
+    stage = "final" if _FINAL.search(heading) else "masterbatch" if _FIRST.search(heading) else None
+    described = with_catalogue_facts(described, catalogue)
+    by_section = section_class(section)
+    return replace(
+        described,
+        class_=described.class_ or (by_section if by_section != "other" else None),
+        stage=stage or described.stage,
+        price=_fact(column, "price"),
+        density=_fact(column, "density") or described.density,
+        density_is_typical=described.density_is_typical and not _fact(column, "density"),
+    )
+
+
+def with_catalogue_facts(ingredient: Input, catalogue: Catalogue) -> Input:
+    match = catalogue.ingredients.find(ingredient.name)
+    # "Rubber process aid X" is no polymer: a wrong polymer would break every recipe's sum.
+    if match is None or (match.entry.class_ == "polymer" and not match.whole and match.name == "polymer"):
+        return ingredient
+    entry = match.entry
+    return replace(
+        ingredient,
+        known_as=match.name,
+        family=catalogue.family(match.name),
+        class_=entry.class_,
+        density=entry.density,
+        density_is_typical=entry.typical,
+        oil=entry.oil or 0.0,
+        stage=entry.stage,
+    )
+
+
+def _fact(column: Column, name: str) -> float | None:
+    for block, part in column.parts:
+        [reading] = read_numbers([part.facts.get(name)], "", block.marks)
+        if reading.value >= 0:
+            in_kg_per_m3 = name == "density" and reading.value > 100
+            return reading.value / 1000 if in_kg_per_m3 else reading.value
+    return None
+
+
+def describe_property(column: Column, values: Floats, catalogue: Catalogue) -> Property:
+    described = Property(column.name, column.unit, tuple(column.spellings), column.known_as)
+    values = values[np.isfinite(values)]
+    entry = catalogue.properties.entries.get(column.known_as)
+    match = catalogue.properties.find(column.name)
+    derived = _DERIVED.search(" ".join(match.rest if match else words(column.name)))
+    if entry is None or derived:
+        # Nearly all that a lab measures is positive, but for temperatures and changes.
+        signed = column.unit in ("°C", "°F", "C", "F") or (derived and derived[0] != "index")
+        return replace(described, low=-inf if signed or (values < 0).any() else 0.0)
+    in_its_unit = not column.unit or same_unit(column.unit, entry.unit) or column.unit in _HARDNESS_UNITS
+    low = entry.min if entry.min is not None and (in_its_unit or entry.min == 0) else -inf
+    high = entry.max if entry.max is not None and in_its_unit else inf
+    # One value out of range is a typing slip; many mean that the column is something else.
+    many = max(2, len(values) / 10)
+    return replace(
+        described,
+        low=low if (values < low).sum() < many else -inf,
+        high=high if (values > high).sum() < many else inf,
+        scatter=entry.scatter,
+    )

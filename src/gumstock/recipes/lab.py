@@ -1,0 +1,168 @@
+"""The lab table: a row is a measurement of a compound, with inputs and properties."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from math import inf, isnan
+from typing import TYPE_CHECKING, Literal, Self
+
+import numpy as np
+
+from gumstock.arrays import Floats, Ints, Mask
+from gumstock.recipes.catalogue import SETTING_CLASSES, Catalogue
+from gumstock.tables.grid import Cell
+from gumstock.tables.names import id_key
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Origin = Literal["measured", "pending", "reference"]
+SYNTHETIC = "Synthetic data: these numbers are made up, not measured."
+_FINAL_STAGE_CLASSES = ("curative", "coagent", "accelerator", "retarder", "blowing agent")
+
+
+@dataclass(frozen=True)
+class Named:
+    name: str
+    unit: str = ""
+    spellings: tuple[str, ...] = ()  # other ways to ask for it, such as the header as typed
+    known_as: str = ""  # its entry in the catalogue
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.unit})" if self.unit and self.unit != self.name else self.name
+
+
+@dataclass(frozen=True)
+class Input(Named):
+    class_: str | None = None  # None: an ingredient that the catalogue lacks
+    levels: tuple[str, ...] | None = None  # of a text input, whose values are indices into these
+    family: str = ""
+    density: float | None = None
+    density_is_typical: bool = False
+    price: float | None = None
+    oil: float = 0.0  # phr of extender in the polymer as weighed
+    stage: str | None = None
+
+    @property
+    def is_ingredient(self) -> bool:
+        return self.levels is None and self.class_ not in SETTING_CLASSES
+
+    @property
+    def rubber_share(self) -> float:
+        return 100 / (100 + self.oil) if self.class_ == "polymer" else 0.0
+
+    @property
+    def mixed_in(self) -> str:
+        return self.stage or ("final" if self.class_ in _FINAL_STAGE_CLASSES else "masterbatch")
+
+    def shown(self, value: float) -> float | str | None:
+        if isnan(value):
+            return None
+        return float(value) + 0.0 if self.levels is None else self.levels[int(value)]
+
+
+@dataclass(frozen=True)
+class Property(Named):
+    low: float = -inf  # the physical range
+    high: float = inf
+    scatter: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Lab:
+    source: str
+    ids: tuple[str, ...]
+    inputs: tuple[Input, ...]
+    properties: tuple[Property, ...]
+    typed: Floats  # rows × inputs, NaN where the cell is blank
+    y: Floats  # rows × properties, NaN where not measured
+    side: Ints  # +1 where the true value lies above y, -1 below, 0 where y is the value
+    error: Floats  # the stated ±, else NaN
+    tested: Mask  # whether a row has any result, in an ignored column too
+    catalogue: Catalogue
+    labels: dict[str, list[Cell]] = field(default_factory=dict)  # columns that no model sees
+    layout: tuple[str, ...] = ()  # how the file was read, in words
+    notes: tuple[str, ...] = ()  # what looked wrong while reading
+    polymers_sum_to_100: bool = False
+    synthetic: bool = False  # the file says that its numbers are made up
+
+    @cached_property
+    def ingredients(self) -> Mask:
+        return np.array([column.is_ingredient for column in self.inputs], dtype=bool)
+
+    @cached_property
+    def has_recipe(self) -> Mask:
+        recipe = self.typed[:, self.ingredients] if self.ingredients.any() else self.typed
+        return ~np.isnan(recipe).all(axis=1)
+
+    @cached_property
+    def x(self) -> Floats:
+        """The inputs: a blank ingredient is 0 phr, and a blank setting stays unknown."""
+        absent = np.isnan(self.typed) & self.ingredients & self.has_recipe[:, None]
+        return np.where(absent, 0.0, self.typed)
+
+    @cached_property
+    def measured(self) -> Mask:
+        return self.has_recipe & self.tested
+
+    @cached_property
+    def pending(self) -> Mask:
+        return self.has_recipe & ~self.tested
+
+    def origin(self, row: int) -> Origin:
+        return "measured" if self.measured[row] else "pending" if self.pending[row] else "reference"
+
+    @cached_property
+    def replicates(self) -> Ints:
+        """A number per row, shared by rows that match on every input."""
+        return _same_rows(self.x)
+
+    @cached_property
+    def compounds(self) -> Ints:
+        """A number per row, shared by rows with one id or one set of ingredient amounts."""
+        groups = _same_rows(self.x[:, self.ingredients]) if self.ingredients.any() else self.replicates.copy()
+        first: dict[str, int] = {}
+        for row, compound in enumerate(self.ids):
+            earlier = first.setdefault(id_key(compound), row)
+            if groups[row] != groups[earlier]:
+                groups[groups == groups[row]] = groups[earlier]
+        return groups
+
+    def take(self, rows: Mask | Ints | Sequence[int]) -> Self:
+        index = np.arange(len(self.ids))[rows]
+        return replace(
+            self,
+            ids=tuple(self.ids[i] for i in index),
+            typed=self.typed[index],
+            y=self.y[index],
+            side=self.side[index],
+            error=self.error[index],
+            tested=self.tested[index],
+            labels={name: [cells[i] for i in index] for name, cells in self.labels.items()},
+        )
+
+    def recipe(self, x: Floats) -> dict[str, float | str | None]:
+        return {column.name: column.shown(value) for column, value in zip(self.inputs, x, strict=True)}
+
+    def to_frame(self) -> DataFrame:
+        """Inputs and results by compound id. A bound such as >600 is no value, so it is NaN."""
+        import pandas as pd
+
+        frame = pd.DataFrame([self.recipe(row) for row in self.x], index=pd.Index(self.ids, name="id"))
+        frame[[column.name for column in self.properties]] = np.where(self.side == 0, self.y, np.nan)
+        return frame
+
+    def __repr__(self) -> str:
+        return (
+            f"<Lab from {self.source}: {len(self.ids)} rows, {len(self.inputs)} inputs, "
+            f"{len(self.properties)} properties>"
+        )
+
+
+def _same_rows(values: Floats) -> Ints:
+    first: dict[bytes, int] = {}
+    keys = np.nan_to_num(values, nan=inf).astype(np.float32) + 0.0
+    return np.array([first.setdefault(row.tobytes(), len(first)) for row in keys], dtype=np.int64)

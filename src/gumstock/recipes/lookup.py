@@ -1,0 +1,63 @@
+"""Finding the column that a user means by a name."""
+
+from collections.abc import Sequence
+
+from gumstock.errors import InputError
+from gumstock.recipes.catalogue import Catalogue
+from gumstock.recipes.lab import Named
+from gumstock.tables.names import did_you_mean, name_key
+from gumstock.tables.units import split_header
+from gumstock.wording import listed
+
+
+def candidates(name: str, columns: Sequence[Named], catalogue: Catalogue) -> list[int]:
+    """The columns that fit a name best: as spelled, then less its unit, then as a synonym."""
+    bare = split_header(name)[0]
+    for key, exact in ((name.strip().casefold(), True), (name_key(name), False), (name_key(bare), False)):
+        spell = str.casefold if exact else name_key
+        found = [i for i, column in enumerate(columns) if spell(column.name) == key] or [
+            i for i, column in enumerate(columns) if key in map(spell, (column.label, *column.spellings))
+        ]
+        if found:
+            return found
+    for shelf in (catalogue.properties, catalogue.settings, catalogue.ingredients):
+        wanted = shelf.find(bare)
+        if wanted is None:
+            continue
+        rests = {
+            i: set(match.rest) - {"at"}
+            for i, column in enumerate(columns)
+            if column.known_as and (match := shelf.find(column.name)) and match.name == column.known_as
+            if wanted.name == match.name
+            or (shelf is catalogue.ingredients and wanted.name == catalogue.family(match.name))
+        }
+        asked = set(wanted.rest) - {"at"}
+        found = [i for i, rest in rests.items() if rest == asked]
+        if found := found or [i for i, rest in rests.items() if rest > asked]:
+            return found
+    return []
+
+
+def find_column(name: str, columns: Sequence[Named], catalogue: Catalogue, asked_by: str) -> int:
+    found = candidates(name, columns, catalogue)
+    if len(found) > 1:
+        choices = listed((f"'{columns[i].label}'" for i in found), last="or")
+        raise InputError(f"{asked_by}: '{name}' could be {choices}. Write the name in full.")
+    if not found:
+        names = [column.name for column in columns]
+        hint = did_you_mean(name, names) or f" The choices are {listed(names, most=40) or 'none'}."
+        raise InputError(f"{asked_by}: the data has no '{name}'.{hint}")
+    return found[0]
+
+
+def find_columns(
+    names: Sequence[str], columns: Sequence[Named], catalogue: Catalogue, asked_by: str
+) -> list[int]:
+    found = [find_column(name, columns, catalogue, asked_by) for name in names]
+    for i, column in enumerate(found):
+        if column in found[:i]:
+            raise InputError(
+                f"{asked_by}: '{names[found.index(column)]}' and '{names[i]}' both mean "
+                f"'{columns[column].name}'. Keep one."
+            )
+    return found

@@ -1,0 +1,1 @@
+"""A result as tables, charts and HTML. Nothing is computed here."""

@@ -1,0 +1,62 @@
+"""Each result as one HTML file that opens offline."""
+
+from collections.abc import Sequence
+from importlib.resources import files
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from gumstock import __version__
+from gumstock.models.effects import Effect
+from gumstock.models.validation import HeldOut
+from gumstock.recipes.lab import SYNTHETIC, Lab
+from gumstock.report import charts, tables
+from gumstock.results import Answer, Checked, Predicted, PredictedRow, Suggested
+
+_ACROSS = 6  # recipes side by side on a printed page
+_CHARTED = 8
+
+
+def _render(template: str, answer: Answer, **content: object) -> str:
+    environment = Environment(
+        loader=PackageLoader("gumstock.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    return environment.get_template(template).render(
+        answer=answer,
+        version=__version__,
+        synthetic=SYNTHETIC if SYNTHETIC in answer.warnings else "",
+        file_name=answer.source.replace("\\", "/").rpartition("/")[2],
+        **content,
+    )
+
+
+def check_page(answer: Checked) -> str:
+    return _render("check.html", answer, columns=tables.columns(answer), compounds=tables.compounds(answer), plotly="")
+
+
+def _forecasts(answer: Predicted | Suggested, rows: Sequence[PredictedRow], lab: Lab, held_out: HeldOut) -> dict[str, object]:
+    groups = [rows[start : start + _ACROSS] for start in range(0, len(rows), _ACROSS)]
+    return {
+        "recipes": [tables.recipes(answer, group) for group in groups],
+        "predictions": [tables.predictions(answer, group) for group in groups],
+        "overview": tables.overview(answer, answer.rows) if len(answer.rows) > len(rows) else None,
+        "against_spec": charts.against_spec(lab, rows[:_CHARTED], answer.spec),
+        "track_record": tables.track_record(answer),
+        "parity": charts.parity(lab, held_out),
+        "plotly": (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"),
+    }
+
+
+def predict_page(answer: Predicted, lab: Lab, held_out: HeldOut) -> str:
+    return _render("predict.html", answer, **_forecasts(answer, answer.rows[: 2 * _ACROSS], lab, held_out))
+
+
+def suggest_page(answer: Suggested, lab: Lab, held_out: HeldOut, effects: Sequence[Effect]) -> str:
+    return _render(
+        "suggest.html",
+        answer,
+        verdict=tables.VERDICTS[answer.verdict],
+        effect_sizes=tables.effect_sizes(effects),
+        profiles=charts.profiles(effects, answer.spec),
+        unreliable=[record.property for record in answer.track_record if not record.better_than_mean],
+        **_forecasts(answer, answer.rows[: answer.batch_size], lab, held_out),
+    )

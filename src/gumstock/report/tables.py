@@ -1,0 +1,164 @@
+"""A result's tables as text, for the terminal and the page alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from gumstock.models.effects import Effect
+from gumstock.results import Answer, Checked, Interval, Predicted, PredictedRow, Suggested, SuggestedRow
+from gumstock.wording import exact, percent, rounded
+
+VERDICTS = {"likely": "Likely", "possible": "Possible", "out-of-reach": "Out of reach"}
+_NONE = "–"
+
+
+@dataclass(frozen=True)
+class Entry:
+    text: str
+    aside: str = ""  # in smaller or fainter type
+    tone: str = ""  # good, doubtful, bad or faint
+
+
+@dataclass(frozen=True)
+class Table:
+    header: list[str]
+    rows: list[list[Entry]]
+    sections: dict[int, str] = field(default_factory=dict)  # a heading before these rows
+    labels: int = 1  # how many leading columns are words, not figures
+
+
+def _typed(value: float | str | None) -> str:
+    return _NONE if value is None else value if isinstance(value, str) else f"{value:.6g}"
+
+
+def _figure(value: float | None, digits: int = 3) -> str:
+    return _NONE if value is None else rounded(value, digits)
+
+
+def _chance(chance: float | None) -> Entry:
+    if chance is None:
+        return Entry(_NONE)
+    return Entry(percent(chance), tone="good" if chance >= 0.8 else "doubtful" if chance >= 0.4 else "bad")
+
+
+def _interval(interval: Interval) -> Entry:
+    if interval.value is None:
+        return Entry(_NONE)
+    return Entry(_figure(interval.value), f"{_figure(interval.low)} to {_figure(interval.high)}")
+
+
+def _named(answer: Answer, name: str) -> Entry:
+    return Entry(name, answer.unit(name))
+
+
+def _amount(row: PredictedRow, name: str, is_ingredient: bool) -> Entry:
+    value = row.inputs[name]
+    change = row.nearest.changes.get(name) if isinstance(row, SuggestedRow) else None
+    aside = "" if change is None else f"was {change}" if isinstance(change, str) else f"{round(change, 4):+.4g}"
+    return Entry(_NONE if is_ingredient and value == 0 else _typed(value), aside)
+
+
+def recipes(answer: Predicted | Suggested, rows: Sequence[PredictedRow]) -> Table:
+    """Recipes across the columns, as compounders write them."""
+    lines = []
+    if answer.spec and any(row.chances for row in rows):
+        lines.append([Entry("Chance to pass"), *(_chance(row.probability) for row in rows)])
+        lines.append([Entry("Likeliest failure"), *(Entry(row.likeliest_failure or _NONE) for row in rows)])
+    if any(line.goal for line in answer.spec):
+        lines.append([Entry("Desirability"), *(Entry(_figure(row.desirability, 2)) for row in rows)])
+    if any(row.cost_per_kg is not None for row in rows):
+        lines.append([Entry("Cost", "per kg"), *(Entry(_figure(row.cost_per_kg, 4)) for row in rows)])
+    if any(row.extrapolated for row in rows):
+        lines.append([Entry("Within experience"), *(Entry("no", tone="doubtful") if row.extrapolated else Entry("yes") for row in rows)])
+    suggested = [row for row in rows if isinstance(row, SuggestedRow)]
+    sections = {len(lines): "Recipe, and its change from a past one" if suggested else "Recipe"}
+    if suggested:
+        lines.append([Entry("Compared with"), *(Entry(row.nearest.id) for row in suggested)])
+    for column in answer.columns:
+        if column.name in rows[0].inputs:
+            entries = [_amount(row, column.name, column.role == "ingredient") for row in rows]
+            if any(entry.text != _NONE or entry.aside for entry in entries):
+                lines.append([_named(answer, column.name), *entries])
+    return Table(["", *(row.id for row in rows)], lines, sections)
+
+
+def predictions(answer: Predicted | Suggested, rows: Sequence[PredictedRow]) -> Table:
+    limits = {line.property: line.text for line in answer.spec}
+    lines = []
+    for name in rows[0].predicted:
+        spec = [Entry(limits.get(name, ""))] if limits else []
+        lines.append([_named(answer, name), *spec, *(_interval(row.predicted[name]) for row in rows)])
+        if any(name in row.chances for row in rows):
+            lines.append([Entry("", "chance to pass"), Entry(""), *(_chance(row.chances.get(name)) for row in rows)])
+    return Table(["", *["Spec"] * bool(limits), *(row.id for row in rows)], lines, labels=1 + bool(limits))
+
+
+def overview(answer: Predicted | Suggested, rows: Sequence[PredictedRow]) -> Table:
+    """One line per recipe, for a list too long to go across."""
+    names = list(rows[0].predicted)
+    judged = any(row.chances for row in rows)
+    lines = [
+        [
+            Entry(row.id, "outside experience" * row.extrapolated),
+            *[_chance(row.probability)] * judged,
+            *(_interval(row.predicted[name]) for name in names),
+        ]
+        for row in rows
+    ]
+    return Table(["", *["Chance"] * judged, *names], lines)
+
+
+def track_record(answer: Predicted | Suggested) -> Table:
+    lines = [
+        [
+            _named(answer, record.property),
+            Entry("not tested", tone="faint")
+            if record.rmse is None
+            else Entry("yes", tone="good")
+            if record.better_than_mean
+            else Entry("no", tone="bad"),
+            Entry(_figure(record.rmse)),
+            Entry(_figure(record.rmse_of_mean)),
+            Entry(_NONE if record.coverage is None else f"{record.coverage:.0%}"),
+            Entry(_figure(record.repeatability, 2)),
+            Entry(str(record.compounds)),
+        ]
+        for record in answer.track_record
+    ]
+    header = ["", "Beats the mean", "Held-out error", "Error of the mean", "Inside 95% interval", "Noise of repeats", "Compounds"]
+    return Table(header, lines)
+
+
+def effect_sizes(effects: Sequence[Effect]) -> Table:
+    names = list(dict.fromkeys(effect.property for effect in effects))
+    by_input: dict[str, list[Entry]] = {}
+    for effect in effects:
+        span = "any choice" if isinstance(effect.x[0], str) else " to ".join(f"{end:.3g}" for end in (effect.x[0], effect.x[-1]))
+        row = by_input.setdefault(effect.input, [Entry(effect.input, span)])
+        sign = "up to " if isinstance(effect.x[0], str) else "+" * (effect.change > 0)
+        row.append(Entry(sign + rounded(effect.change, 2), tone="clear" if effect.clear else "faint"))
+    return Table(["", *names], list(by_input.values()))
+
+
+def columns(answer: Answer) -> Table:
+    priced = any(column.price is not None for column in answer.columns)
+    lines = [
+        [
+            Entry(column.name, column.unit),
+            Entry(column.role, column.class_ or "", tone="faint" * (column.role == "ignored")),
+            Entry(column.known_as or ""),
+            Entry(column.values),
+            Entry("" if column.density is None else exact(column.density), "typical" * column.density_is_typical),
+            *[Entry("" if column.price is None else exact(column.price))] * priced,
+        ]
+        for column in answer.columns
+    ]
+    return Table(["Column", "Read as", "In the catalogue", "Values", "Density", *["Price"] * priced], lines, labels=4)
+
+
+def compounds(answer: Checked) -> Table:
+    lines = []
+    for row in answer.rows:
+        bounds = {name: f"{'>' if 'min' in bound else '<'}{exact(*bound.values())}" for name, bound in row.bounds.items()}
+        values = [bounds.get(name) or _typed(value) for name, value in (row.inputs | row.properties).items()]
+        lines.append([Entry(row.id, "" if row.origin == "measured" else row.origin), *map(Entry, values)])
+    return Table(["", *answer.rows[0].inputs, *answer.rows[0].properties], lines)

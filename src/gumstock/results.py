@@ -1,0 +1,177 @@
+"""What each command answers. Field names are the JSON keys."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, field, fields, is_dataclass
+from math import isfinite
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from gumstock.models.validation import TrackRecord
+    from gumstock.recipes.materials import Mix
+    from gumstock.search.verdict import Verdict
+
+Recipe = dict[str, float | str | None]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    role: str  # ingredient, setting, property or ignored
+    unit: str = ""
+    class_: str | None = None
+    known_as: str | None = None
+    density: float | None = None
+    density_is_typical: bool = False
+    price: float | None = None
+    values: str = ""  # its range or its levels, in words
+
+
+@dataclass(frozen=True)
+class ReadRow:
+    id: str
+    origin: str
+    inputs: Recipe
+    properties: dict[str, float | None]
+    bounds: dict[str, dict[str, float]]
+    errors: dict[str, float]
+    figures: dict[str, float]  # density and cost, where they can be had
+
+
+@dataclass(frozen=True)
+class Interval:
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True)
+class PredictedRow:
+    id: str
+    inputs: Recipe
+    predicted: dict[str, Interval]
+    extrapolated: bool
+    outside: list[str]  # why it is extrapolated
+    cost_per_kg: float | None
+    cost_per_litre: float | None
+    # These need a spec.
+    probability: float | None
+    chances: dict[str, float]
+    likeliest_failure: str | None
+    desirability: float | None
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    id: str
+    changes: dict[str, float | str]  # new less old; for a text input, the old value
+
+
+@dataclass(frozen=True)
+class SuggestedRow(PredictedRow):
+    nearest: Neighbour
+    repeat_of: str | None
+    chance_of_improving: float | None
+    mix: Mix | None
+
+
+@dataclass(frozen=True)
+class SpecLine:
+    property: str
+    min: float | None
+    max: float | None
+    goal: str | None
+    target: float | None
+    text: str
+
+
+@dataclass(frozen=True)
+class Relaxation:
+    property: str
+    limit: str  # "min" or "max"
+    now: float
+    needed: float
+
+
+@dataclass(frozen=True, repr=False)
+class Answer:
+    source: str
+    columns: list[Column]
+    warnings: list[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(_plain(self))
+
+    def to_json(self) -> str:
+        """One strict JSON object: what `--json` prints."""
+        return json.dumps(self.to_dict(), allow_nan=False)
+
+    def to_frame(self) -> DataFrame:
+        """One row per compound, by id."""
+        import pandas as pd
+
+        rows = self.to_dict()["rows"]
+        return pd.DataFrame([_flat(row) for row in rows], index=pd.Index([row["id"] for row in rows], name="id"))
+
+    def unit(self, name: str) -> str:
+        return next((column.unit for column in self.columns if column.name == name), "")
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {self.source}: see rows, warnings, to_frame() and save()>"
+
+
+@dataclass(frozen=True, repr=False)
+class Checked(Answer):
+    layout: list[str]
+    rows: list[ReadRow]
+
+
+@dataclass(frozen=True, repr=False)
+class Predicted(Answer):
+    rows: list[PredictedRow]
+    spec: list[SpecLine]
+    track_record: list[TrackRecord]
+
+
+@dataclass(frozen=True, repr=False)
+class Suggested(Answer):
+    verdict: Verdict
+    blocking: list[str]
+    summary: list[str]  # the answer in sentences
+    rows: list[SuggestedRow]
+    batch_size: int  # the first so many rows are the ones to mix
+    batch_probability: float
+    already_passing: list[str]
+    relax: list[Relaxation]
+    spec: list[SpecLine]
+    rules: list[str]
+    allowed: dict[str, str]
+    track_record: list[TrackRecord]
+
+
+def behind_the_answer() -> Any:
+    """A field that the report or the workbook needs, and the JSON leaves out."""
+    return field(metadata={"json": False}, compare=False)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, float):
+        return float(value) + 0.0 if isfinite(value) else None
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    if is_dataclass(value):
+        return {f.name.rstrip("_"): _plain(getattr(value, f.name)) for f in fields(value) if f.metadata.get("json", True)}
+    return value
+
+
+def _flat(row: dict[str, Any]) -> dict[str, Any]:
+    flat: dict[str, Any] = row["inputs"] | row.get("properties", {})
+    for name, interval in row.get("predicted", {}).items():
+        flat |= {name: interval["value"], f"{name} low": interval["low"], f"{name} high": interval["high"]}
+    extras = {key: value for key, value in row.items() if key not in ("id", "mix") and not isinstance(value, dict | list)}
+    return flat | {key: value for key, value in extras.items() if key not in flat}

@@ -1,0 +1,1 @@
+"""From a fitted model and a space to the batch to mix, and the verdict on it."""

@@ -1,0 +1,204 @@
+"""The search itself: from a model, a space and a spec to a batch and a verdict."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from math import log
+
+import numpy as np
+
+from gumstock.arrays import Floats, Ints
+from gumstock.errors import InputError
+from gumstock.models.base import Fitted
+from gumstock.models.validation import TrackRecord
+from gumstock.recipes.lab import Lab
+from gumstock.search.batch import DISTINCT, apart, choose_batch
+from gumstock.search.blocking import Blocked, find_blocked
+from gumstock.search.explore import Ranked, explore
+from gumstock.search.objectives import Improvement, Merit, Objective, PassChance, outcomes
+from gumstock.search.verdict import HOPELESS, LIKELY, Verdict, doubts, passes
+from gumstock.specs.limits import Line
+from gumstock.specs.rules import Linear
+from gumstock.specs.space import Space, distinct
+
+USUAL_BATCH = 4
+_SAMPLES = 800
+_RESTARTS = 250
+_DRAWS_FOR_THE_BATCH = 4000
+
+
+@dataclass(frozen=True)
+class Question:
+    lab: Lab
+    fitted: Fitted
+    records: Sequence[TrackRecord]
+    space: Space
+    lines: Sequence[Line]
+    cost: Callable[[Floats], Floats] | None = None  # given when it is to be minimized
+    near: Floats | None = None
+    candidates: Floats | None = None  # choose among these, not from the whole space
+    cost_cap: Linear | None = None  # which of the space's rules it is
+
+
+@dataclass(frozen=True)
+class OverBudget:
+    """A recipe that could pass, were it not for the cost cap."""
+
+    x: Floats
+    chance: float
+
+
+@dataclass(frozen=True)
+class Advice:
+    x: Floats  # best first
+    verdict: Verdict
+    batch_chance: float  # that at least one recipe passes
+    blocked: Blocked | None = None
+    doubts: list[str] = field(default_factory=list)  # why a hopeless spec is still only "possible"
+    over_budget: OverBudget | None = None
+    to_beat: int | None = None  # the row of the best passing recipe so far
+    improving: Floats | None = None  # each recipe's chance to do better on the goals than that one
+
+
+def advise(question: Question, size: int | None, rng: np.random.Generator) -> Advice:
+    """With no `size`, every candidate is ranked by its own worth."""
+    return _Adviser(question, rng).advise(size)
+
+
+def input_spans(lab: Lab, space: Space) -> Floats:
+    """The size of a large change in each input; any change of a text input is one."""
+    x = np.vstack([lab.x[lab.measured], space.low, space.high])
+    x[~np.isfinite(x)] = np.nan
+    spans = np.nan_to_num(np.fmax.reduce(x) - np.fmin.reduce(x))
+    return np.where([column.levels is None for column in lab.inputs] & (spans > 0), spans, 1.0)
+
+
+class _Adviser:
+    def __init__(self, question: Question, rng: np.random.Generator) -> None:
+        self.q, self.rng = question, rng
+        self.spans = input_spans(question.lab, question.space)
+        self.pending = question.lab.x[question.lab.pending]
+        self.chance = PassChance(question.fitted, question.lines)
+
+    @cached_property
+    def starts(self) -> Floats:
+        q = self.q
+        if q.candidates is not None:
+            return q.candidates
+        past = q.lab.x[q.lab.measured]
+        if q.near is not None:  # each input changed alone, to many values
+            changed = np.eye(len(q.near), dtype=bool)[self.rng.integers(len(q.near), size=_RESTARTS)]
+            past = np.vstack([past, np.where(changed, q.space.scatter(_RESTARTS, self.rng), q.near)])
+        starts = distinct(np.vstack([q.space.round(past), q.space.sample(_SAMPLES, self.rng)]))
+        if not len(starts):
+            raise InputError("The spec's rules leave no recipe that can be weighed. Relax one, or allow finer steps.")
+        return starts
+
+    def search(self, score: Callable[[Floats], Floats], starts: Floats, towards: Floats | None = None) -> Ranked:
+        if self.q.candidates is not None:
+            return Ranked.of(self.q.candidates, score(self.q.candidates))
+        return explore(self.q.space, score, starts, self.rng, towards)
+
+    def advise(self, size: int | None) -> Advice:
+        q = self.q
+        passing = np.flatnonzero(passes(q.lab, q.lines))
+        safest = self.search(self.chance.score, self.starts)
+        chance, blocked, reasons = self.chance, None, []
+        if safest.scores[0] < log(HOPELESS):
+            starts = distinct(np.vstack([safest.x[:20], self.starts[self.rng.permutation(len(self.starts))[:_RESTARTS]]]))
+            blocked = find_blocked(q.fitted, q.lines, lambda score: self.search(score, starts))
+            reasons = doubts(q.lab, q.space, [line.name for line in blocked.lines], q.records)
+            if q.candidates is None and q.space.contains(q.lab.x[passing]).any():
+                reasons.append("a recipe already mixed met it")
+            if not reasons:  # the nearest recipes, rather than the wildest
+                relaxed = {line.name: line for line in blocked.relaxed}
+                chance = PassChance(q.fitted, [relaxed.get(line.name, line) for line in q.lines])
+                safest = self.search(chance.score, distinct(np.vstack([safest.x[:200], self.starts])))
+
+        objective, merit, to_beat = self.objective(chance, safest, passing)
+        ranked = safest
+        if objective is not chance:
+            ranked = self.search(objective.score, distinct(np.vstack([safest.x[:_SAMPLES], self.starts])), q.near)
+        if size is None:
+            x = ranked.x
+        else:
+            gap = DISTINCT / (1 if q.near is None else 2) if q.candidates is None else 0.0
+            x = choose_batch(objective, q.fitted, self.unmixed(ranked, size, gap), size, self.pending, self.spans, gap, self.rng)
+            x = x[np.argsort(-(self.chance if objective is chance else objective).score(x), kind="stable")]
+        best = float(np.exp(self.chance.score(x).max()))
+        hopeless = blocked is not None and not reasons and best < HOPELESS
+        advice = Advice(
+            x,
+            "likely" if best >= LIKELY else "out-of-reach" if hopeless else "possible",
+            max(self.any_passes(x[: size or USUAL_BATCH]), best),
+            blocked if best < HOPELESS else None,
+            reasons if best < HOPELESS else [],
+            self.over_budget() if best < HOPELESS else None,
+        )
+        if merit is None or to_beat is None:
+            return advice
+        better = merit(x, outcomes(merit, self.chance.forecasts(x))) > self.expected(merit, q.lab.x[[to_beat]])
+        return replace(advice, to_beat=to_beat, improving=better.reshape(-1, len(x)).mean(axis=0))
+
+    def objective(self, chance: PassChance, safest: Ranked, passing: Ints) -> tuple[Objective, Merit | None, int | None]:
+        """What to maximize; with goals, also their merit and the row to beat."""
+        q = self.q
+        has_goals = q.cost is not None or any(line.goal for line in q.lines)
+        if not has_goals and q.near is None:
+            return chance, None, None
+        # Goals may spend some of the best chance, but never turn a likely pass into an unlikely one.
+        best = float(self.unmixed(safest, 1, DISTINCT).scores[0])
+        floor = max(best + log(0.7), log(LIKELY) + 1e-9) if best > log(LIKELY) else best + log(0.8)
+        improvement = Improvement(chance, min(floor, best), near=q.near, spans=self.spans)
+        if not has_goals:
+            return improvement, None, None
+        merit = Merit(q.lines)
+        if q.cost is not None:
+            costs = q.cost(safest.x)
+            merit = Merit(q.lines, q.cost, (float(costs.min()), float(costs.max() + 0.1 * np.ptp(costs))))
+        merits = np.nan_to_num(self.expected(merit, q.lab.x[passing]), nan=-1.0) if len(passing) else np.zeros(0)
+        if len(passing) and merits.max() >= 0:
+            return replace(improvement, merit=merit, to_beat=float(merits.max())), merit, int(passing[merits.argmax()])
+        # With nothing to beat yet, any pass is a gain, and a better one is a larger gain.
+        usual = float(np.median(self.expected(merit, safest.x[:20])))
+        return replace(improvement, merit=merit, to_beat=0.8 * usual), merit, None
+
+    def over_budget(self) -> OverBudget | None:
+        cap, space = self.q.cost_cap, self.q.space
+        if cap is None:
+            return None
+        uncapped = Space(space.axes, [rule for rule in space.rules if rule is not cap])
+        found = explore(uncapped, self.chance.score, distinct(np.vstack([self.starts, uncapped.sample(_RESTARTS, self.rng)])), self.rng)
+        if found.scores[0] < log(0.1):
+            return None
+        good = found.where(found.scores >= min(log(LIKELY), found.scores[0] + log(0.8)))
+        cheapest = (good.x @ cap.weights).argmin()
+        return OverBudget(good.x[cheapest], float(np.exp(good.scores[cheapest])))
+
+    def expected(self, merit: Merit, x: Floats) -> Floats:
+        return merit(x, {name: forecast.value for name, forecast in self.chance.forecasts(x).items()})
+
+    def unmixed(self, ranked: Ranked, size: int, gap: float) -> Ranked:
+        """Less what is being tested and, while there are enough others, what has been."""
+        if self.q.candidates is not None:
+            return ranked
+        ranked = ranked.where(apart(ranked.x, self.pending, self.spans, 1e-9))
+        if not len(ranked.x):
+            raise InputError(
+                "Every recipe that the spec allows is already awaiting its results. "
+                "Enter them, or widen the ranges under [inputs]."
+            )
+        mixed = {row.tobytes() for row in self.q.lab.x[self.q.lab.measured] + 0.0}
+        new = np.array([row.tobytes() not in mixed for row in ranked.x])
+        for keep in (new & apart(ranked.x, self.pending, self.spans, gap / 2), new):
+            if keep.sum() >= size:
+                return ranked.where(keep)
+        return ranked
+
+    def any_passes(self, x: Floats) -> float:
+        limited = [line for line in self.q.lines if line.limited]
+        draws = self.q.fitted.draws(x, _DRAWS_FOR_THE_BATCH, self.rng, [line.name for line in limited])
+        passed = np.ones((_DRAWS_FOR_THE_BATCH, len(x)), dtype=bool)
+        for line in limited:
+            passed &= (draws[line.name] >= line.low) & (draws[line.name] <= line.high)
+        return float(passed.any(axis=1).mean())

@@ -1,0 +1,67 @@
+"""Choosing recipes that are good together: each covers outcomes in which the others fail."""
+
+import numpy as np
+
+from gumstock.arrays import Floats, Mask
+from gumstock.models.base import Fitted
+from gumstock.search.explore import Ranked
+from gumstock.search.objectives import Objective
+
+_DRAWS = 600
+_SHORTLIST = 140
+_WORTH_A_LOOK = 8.0  # in log score, below the best
+_MOST_PENDING = 40
+# Recipes that differ by less than this share of every range are one experiment, not two.
+DISTINCT = 0.08
+
+
+def apart(x: Floats, others: Floats, spans: Floats, gap: float) -> Mask:
+    """Which rows differ from each of `others` by more than `gap` in some input."""
+    far = np.ones(len(x), dtype=bool)
+    for other in others:
+        far &= (np.nan_to_num(np.abs(x - other)) > gap * spans).any(axis=1)
+    return far
+
+
+def choose_batch(
+    objective: Objective, fitted: Fitted, ranked: Ranked, size: int, pending: Floats, spans: Floats, gap: float, rng: np.random.Generator
+) -> Floats:
+    """The best recipe, then greedily those that add most to the batch's best outcome.
+
+    Recipes that await their results count as part of the batch already.
+    """
+    x = _shortlist(ranked, size, spans, gap)
+    pending = pending[-_MOST_PENDING:]
+    together = np.vstack([x, pending])
+    draws = fitted.draws(together, _DRAWS, rng, [line.name for line in objective.lines])
+    utility = objective.utility(together, draws) if draws else np.ones((1, len(together)))
+    best = utility[:, len(x) :].max(axis=1, initial=0.0)
+    utility = utility[:, : len(x)]
+    picks: list[int] = []
+    while len(picks) < min(size, len(x)):
+        # Ties, as when one recipe is all but sure, fall to the better recipe: the earlier one.
+        gain = np.maximum(utility - best[:, None], 0).mean(axis=0) if picks else -np.arange(len(x))
+        for required in (gap, gap / 3, 0.0):
+            if len(open_to := np.flatnonzero(apart(x, x[picks], spans, required) & ~np.isin(range(len(x)), picks))):
+                break
+        else:
+            open_to = np.setdiff1d(range(len(x)), picks)
+        picks.append(int(open_to[gain[open_to].argmax()]))
+        best = np.maximum(best, utility[:, picks[-1]])
+    return x[picks]
+
+
+def _shortlist(ranked: Ranked, size: int, spans: Floats, gap: float) -> Floats:
+    """Good recipes, best first, thinned so that the crowd around one optimum does not fill it."""
+    wanted = _SHORTLIST + 2 * size
+    good = max(int((ranked.scores > ranked.scores[0] - _WORTH_A_LOOK).sum()), size)
+    x = ranked.x[:good]
+    if len(x) > wanted:
+        kept, left = list(range(size)), np.arange(size, len(x))
+        scaled = np.nan_to_num(x / spans)
+        while len(left) and len(kept) < wanted:
+            kept.append(int(left[0]))
+            radius = gap * (1 + 3 * len(kept) / wanted)
+            left = left[1:][np.abs(scaled[left[1:]] - scaled[left[0]]).max(axis=1) >= radius]
+        x = x[kept]
+    return x

@@ -1,0 +1,82 @@
+"""Which limits stand in the way of a spec, and how far each must give."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from math import ceil, floor, log, log10
+
+import numpy as np
+
+from gumstock.arrays import Floats
+from gumstock.models.base import Fitted, Forecast
+from gumstock.search.explore import Ranked
+from gumstock.search.objectives import PassChance
+from gumstock.specs.limits import Line
+
+Search = Callable[[Callable[[Floats], Floats]], Ranked]
+
+_IN_REACH = log(0.05)
+_AIM = 0.55  # the chance that relaxed limits should give: likely, with a little to spare
+
+
+@dataclass(frozen=True)
+class Blocked:
+    lines: list[Line]  # as the spec has them
+    relaxed: list[Line]  # the same lines, widened
+    chance: float  # of the nearest recipe, under the relaxed limits
+
+
+def find_blocked(fitted: Fitted, lines: Sequence[Line], search: Search) -> Blocked:
+    def best(subset: Sequence[Line]) -> float:
+        return float(search(PassChance(fitted, subset).score).scores[0]) if subset else 0.0
+
+    limited = [line for line in lines if line.limited]
+    alone = {line.name: best([line]) for line in limited}
+    blocking = [line for line in limited if alone[line.name] < _IN_REACH]
+    rest = [line for line in limited if line not in blocking]
+    while rest and (not blocking or best(rest) < _IN_REACH):
+        # Each is in reach alone: drop lines, easiest first, while those left still conflict.
+        conflict, together = rest, best(rest)
+        for line in sorted(rest, key=lambda line: -alone[line.name]):
+            fewer = [other for other in conflict if other is not line]
+            if fewer and best(fewer) < min(_IN_REACH, max(together / 2, together + 2)):
+                conflict = fewer
+        blocking += conflict
+        rest = [line for line in rest if line not in conflict]
+
+    others, blockers = PassChance(fitted, rest), PassChance(fitted, blocking)
+
+    def nearness(x: Floats) -> Floats:
+        """Keep the other limits, and bring the expected values close: doubt earns nothing here."""
+        forecasts = blockers.forecasts(x)
+        misses = [
+            np.maximum(line.low - values, values - line.high).clip(0) / (np.ptp(line.seen) or 1.0)
+            for line in blocking
+            for values in [forecasts[line.name].value]
+        ]
+        return np.asarray(np.minimum(others.score(x) - log(0.8), 0) * 3 - 10 * np.linalg.norm(misses, axis=0))
+
+    nearest = search(nearness).x[:1]
+    each = float(np.clip((_AIM / max(np.exp(others.score(nearest)[0]), 1e-9)) ** (1 / len(blocking)), _AIM, 0.9))
+    forecasts = blockers.forecasts(nearest)
+    relaxed = [_widened(line, forecasts[line.name], each) for line in blocking]
+    return Blocked(blocking, relaxed, float(np.exp(PassChance(fitted, rest + relaxed).score(nearest)[0])))
+
+
+def _widened(line: Line, forecast: Forecast, chance: float) -> Line:
+    """The least widening that gives the line this chance, rounded outwards."""
+    below = float(np.exp(forecast.log_chance(-np.inf, line.low)[0])) if line.low > -np.inf else 0.0
+    above = float(np.exp(forecast.log_chance(line.high, np.inf)[0])) if line.high < np.inf else 0.0
+    spare = 1 - chance
+    if below + above <= spare:
+        return line
+    low, high = line.low, line.high
+    if below > (left := max(spare / 2, spare - above)):
+        low = _outwards(float(forecast.quantile(left)[0]), floor)
+    if above > (right := max(spare / 2, spare - below)):
+        high = _outwards(float(forecast.quantile(1 - right)[0]), ceil)
+    return replace(line, low=low, high=high)
+
+
+def _outwards(value: float, rounding: Callable[[float], int]) -> float:
+    unit = 10.0 ** (floor(log10(abs(value) or 1.0)) - 2)
+    return float(f"{rounding(value / unit) * unit:.6g}")

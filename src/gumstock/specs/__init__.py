@@ -1,0 +1,1 @@
+"""The specification, and the space of allowed recipes."""

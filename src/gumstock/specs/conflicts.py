@@ -1,0 +1,52 @@
+"""Saying why no recipe can obey the rules, with the arithmetic."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from gumstock.arrays import Floats
+from gumstock.specs.exact import extreme, feasible, without_steps
+from gumstock.specs.rules import AtMost, Axis, Linear, Rule
+from gumstock.wording import exact, listed, weighted_sum
+
+
+def explain_conflict(axes: Sequence[Axis], conflict: Sequence[Rule], remark: Callable[[Linear, Floats], str]) -> str:
+    """`remark` may add to the arithmetic of a rule at its nearest point."""
+    involved = sorted({j for rule in conflict for j in _columns(rule)})
+    lines = ["No recipe can obey all of these:", *(f"  - {rule.text}" for rule in conflict)]
+    lines += [f"  - {axes[j].name}: {_range(axes[j])}" for j in involved]
+    loose = without_steps(axes)
+    linear = [rule for rule in conflict if isinstance(rule, Linear)]
+    if feasible(loose, conflict):
+        steps = listed(f"{exact(axes[j].step)} for {axes[j].name}" for j in involved if axes[j].step and axes[j].free)
+        lines.append(f"They can hold, but not in steps of {steps}. Allow a finer step.")
+        return "\n".join(lines)
+    if linear:
+        rule, others = linear[-1], [other for other in conflict if other is not linear[-1]]
+        for sign, word, limit in ((1, "at least", rule.high), (-1, "at most", rule.low)):
+            point = extreme(loose, others, sign * rule.weights)
+            if point is not None and sign * (point @ rule.weights - limit) > 0:
+                lines.append(
+                    remark(rule, point)
+                    or f"Given the others, {weighted_sum(rule.weights, [axis.name for axis in axes])} is {word} "
+                    f"{weighted_sum(rule.weights, [exact(round(value, 4)) for value in point])} = "
+                    f"{exact(round(point @ rule.weights, 4))}, but it must be "
+                    f"{'at most' if sign > 0 else 'at least'} {exact(limit)}."
+                )
+    else:
+        for counted in conflict:
+            if isinstance(counted, AtMost):
+                needed = [axes[j].name for j in counted.columns if not axes[j].low <= 0 <= axes[j].high]
+                lines.append(f"{listed(needed)} cannot be 0: that is {len(needed)}, and {counted.count} are allowed.")
+    return "\n".join([*lines, "Relax one of them."])
+
+
+def _columns(rule: Rule) -> list[int]:
+    if isinstance(rule, Linear):
+        return [int(j) for j in np.flatnonzero(rule.weights)]
+    return rule.columns if isinstance(rule, AtMost) else []
+
+
+def _range(axis: Axis) -> str:
+    span = f"{exact(axis.low)} to {exact(axis.high)}" if axis.free else f"held at {exact(axis.low)}"
+    return f"{span} ({axis.origin})" if axis.origin else span

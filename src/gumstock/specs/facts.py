@@ -1,0 +1,100 @@
+"""What a spec says about the lab's own columns: their roles, classes, prices and densities."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from gumstock.errors import InputError
+from gumstock.recipes.catalogue import SETTING_CLASSES
+from gumstock.recipes.columns import Choice
+from gumstock.recipes.describe import with_catalogue_facts
+from gumstock.recipes.lab import Input, Lab, Named
+from gumstock.recipes.lookup import candidates, find_columns
+from gumstock.recipes.roles import Role
+from gumstock.recipes.sums import settle_polymers
+from gumstock.specs.spec import InputSpec, Spec
+from gumstock.tables.names import did_you_mean
+from gumstock.wording import exact
+
+
+def column_choices(spec: Spec) -> list[Choice]:
+    choices = [Choice(name, Role.PROPERTY, f"{spec.source}, properties") for name in spec.properties]
+    for name, entry in spec.inputs.items():
+        role = None
+        if entry.class_ in SETTING_CLASSES or isinstance(entry.value, str):
+            role = Role.SETTING
+        elif entry.class_ or entry.price is not None:
+            role = Role.INGREDIENT
+        choices.append(Choice(name, role, f"{spec.source}, inputs", optional=entry.value is not None))
+    for rule in spec.rules:
+        named = rule.sum or rule.ratio or rule.of or ()
+        choices += [Choice(name, None, f"{spec.source}, rules", optional=True) for name in named]
+    return choices
+
+
+def input_entries(spec: Spec, lab: Lab) -> dict[int, InputSpec]:
+    found = find_columns(list(spec.inputs), lab.inputs, lab.catalogue, f"{spec.source}, inputs")
+    return dict(zip(found, spec.inputs.values(), strict=True))
+
+
+def with_facts(lab: Lab, spec: Spec) -> Lab:
+    """The lab with the spec's word taken over the sheet's and the catalogue's."""
+    for name, entry in spec.inputs.items():
+        if isinstance(entry.value, float) and not candidates(name, lab.inputs, lab.catalogue):
+            lab = _with_constant(lab, name, entry.value)
+    inputs, declared = list(lab.inputs), []
+    for j, entry in input_entries(spec, lab).items():
+        inputs[j] = _described(inputs[j], entry, f"{spec.source}, inputs, {inputs[j].name}")
+        if entry.class_ == "polymer" or entry.oil is not None:
+            declared.append(inputs[j].name)
+    extended = [lab.inputs[j].name for j, entry in input_entries(spec, lab).items() if entry.oil is not None]
+    return settle_polymers(replace(lab, inputs=tuple(inputs)), declared, extended)
+
+
+def _described(column: Input, entry: InputSpec, place: str) -> Input:
+    changes: dict[str, Any] = entry.model_dump(include={"class_", "density", "oil", "stage", "price"}, exclude_none=True)
+    if entry.density is not None:
+        changes["density_is_typical"] = False
+    if entry.oil:
+        changes["class_"] = "polymer"
+    described = replace(column, **changes)
+    weighed_only = [field for field in ("price", "density", "oil", "stage") if field in changes]
+    if weighed_only and not described.is_ingredient:
+        raise InputError(f"{place}: it is a setting, not a weighed amount, so it has no {weighed_only[0]}. Remove that field.")
+    return described
+
+
+def _with_constant(lab: Lab, name: str, value: float) -> Lab:
+    """Sheets often leave out what never changes; the mix sheet still needs it."""
+    column = with_catalogue_facts(Input(name), lab.catalogue)
+    if setting := lab.catalogue.settings.find(name):
+        column = Input(name, known_as=setting.name, class_=setting.entry.class_)
+    if not column.known_as and did_you_mean(name, [other.name for other in lab.inputs]):
+        return lab  # a misspelling, which the lookup then reports
+    note = f"{name} is not in the data, so every past recipe is taken to have had {exact(value)}."
+    return replace(
+        lab,
+        inputs=(*lab.inputs, column),
+        typed=np.column_stack([lab.typed, np.where(lab.has_recipe, value, np.nan)]),
+        notes=(*lab.notes, note),
+    )
+
+
+def in_the_labs_names(spec: Spec, lab: Lab) -> Spec:
+    """The same spec with every name spelled as its column is."""
+
+    def renamed(names: Iterable[str], columns: Sequence[Named]) -> list[str]:
+        return [columns[j].name for j in find_columns(list(names), columns, lab.catalogue, spec.source)]
+
+    def rekeyed(entries: dict[str, Any], columns: Sequence[Named]) -> dict[str, Any]:
+        return dict(zip(renamed(entries, columns), entries.values(), strict=True))
+
+    typed = spec.model_dump(exclude_unset=True, exclude_none=True)
+    typed["properties"] = rekeyed(typed.get("properties", {}), lab.properties)
+    typed["inputs"] = rekeyed(typed.get("inputs", {}), lab.inputs)
+    for rule in typed.get("rules", ()):
+        for field in rule.keys() & {"sum", "ratio", "of"}:
+            rule[field] = (rekeyed if field == "sum" else renamed)(rule[field], lab.inputs)
+    return Spec.parse(typed, spec.source)

@@ -1,0 +1,128 @@
+"""The spec's property lines, tied to the lab's columns and in their units."""
+
+from dataclasses import dataclass
+from math import inf
+
+import numpy as np
+
+from gumstock.arrays import Floats
+from gumstock.errors import InputError
+from gumstock.recipes.lab import Lab, Named
+from gumstock.recipes.lookup import find_columns
+from gumstock.specs.spec import Spec
+from gumstock.tables.units import convert
+from gumstock.wording import exact, rounded
+
+
+@dataclass(frozen=True)
+class Line:
+    """One line of the spec: limits to meet, a goal to pursue, or both."""
+
+    name: str
+    low: float = -inf
+    high: float = inf
+    goal: str | None = None
+    target: float | None = None
+    weight: float = 1.0
+    importance: float = 1.0
+    seen: tuple[float, float] = (0.0, 1.0)  # the data's range, which closes an open-ended goal
+
+    @property
+    def limited(self) -> bool:
+        return (self.low, self.high) != (-inf, inf)
+
+    def progress(self, values: Floats) -> Floats:
+        """0 at the worst acceptable value and 1 at the best; past 1 only for an open goal."""
+        span = self.seen[1] - self.seen[0] or abs(self.seen[1]) or 1.0
+        if self.goal == "target" and self.target is not None:
+            start = self.low if self.low > -inf else self.target - span
+            stop = self.high if self.high < inf else self.target + span
+            return np.minimum(_ramp(values, start, self.target), _ramp(-values, -stop, -self.target))
+        sign = 1.0 if self.goal == "maximize" else -1.0
+        worst, best = sorted((sign * self.low, sign * self.high))
+        worst_seen, best_seen = sorted((sign * self.seen[0], sign * self.seen[1]))
+        best = best if self.target is None else sign * self.target
+        if worst == -inf:
+            worst = worst_seen if worst_seen < best else best - span
+        if best < inf:
+            return np.minimum(_ramp(sign * values, worst, best), 1.0)
+        return _ramp(sign * values, worst, best_seen if best_seen > worst else worst + span)
+
+    def desirability(self, values: Floats) -> Floats:
+        """After Derringer and Suich. A line with no goal is 1 inside its limits, 0 outside."""
+        inside = (values >= self.low) & (values <= self.high)
+        if self.goal is None:
+            return inside.astype(np.float64)
+        return np.asarray(inside * np.clip(self.progress(values), 0, 1) ** self.weight)
+
+    def __str__(self) -> str:
+        low, high = (rounded(limit, 4) if len(exact(limit)) > 6 else exact(limit) for limit in np.nan_to_num([self.low, self.high], posinf=0, neginf=0))
+        limits = f"{low} to {high}" if self.low > -inf and self.high < inf else f"≥ {low}" if self.low > -inf else f"≤ {high}"
+        aim = "" if self.target is None else f" {exact(round(self.target, 6))}"
+        goal = f"{self.goal}{' to' * (self.goal != 'target' and bool(aim))}{aim}"
+        return ", ".join([limits] * self.limited + [goal] * (self.goal is not None))
+
+
+def _ramp(values: Floats, zero: float, one: float) -> Floats:
+    return (values - zero) / (one - zero) if one > zero else np.where(values >= zero, 1e9, 0.0)
+
+
+def overall_desirability(lines: list[Line], values: dict[str, Floats]) -> Floats:
+    """The goals' geometric mean, weighted by importance; 0 where any limit is missed."""
+    importance = sum(line.importance for line in lines if line.goal) or 1.0
+    factors = [line.desirability(values[line.name]) ** (line.importance / importance) for line in lines]
+    return np.asarray(np.prod(factors, axis=0))
+
+
+def in_column_unit(value: float, unit: str | None, column: Named, place: str) -> float:
+    if unit is None:
+        return value
+    if not column.unit:
+        raise InputError(
+            f"{place}: the limits are in {unit}, but the column '{column.name}' states no unit. "
+            f"Write the unit in its header, or remove unit = '{unit}'."
+        )
+    try:
+        return convert(value, unit, column.unit)
+    except InputError as error:
+        raise InputError(f"{place}: {error}. Give the limits in {column.unit}.") from None
+
+
+def spec_lines(spec: Spec, lab: Lab) -> list[Line]:
+    lines = []
+    found = find_columns(list(spec.properties), lab.properties, lab.catalogue, f"{spec.source}, properties")
+    for j, (name, entry) in zip(found, spec.properties.items(), strict=True):
+        column, place = lab.properties[j], f"{spec.source}, properties, {name}"
+        values = lab.y[lab.measured & np.isfinite(lab.y[:, j]), j]
+        if not len(values):
+            raise InputError(
+                f"{place}: no recipe in {lab.source} has a result for '{column.name}'. "
+                "Enter some results, or take it out of the spec."
+            )
+        low, high, target = (
+            None if value is None else in_column_unit(value, entry.unit, column, place)
+            for value in (entry.min, entry.max, entry.target)
+        )
+        lines.append(
+            Line(
+                column.name,
+                -inf if low is None else low,
+                inf if high is None else high,
+                entry.goal or (None if target is None else "target"),
+                target,
+                entry.weight,
+                entry.importance,
+                (float(values.min()), float(values.max())),
+            )
+        )
+    return lines
+
+
+def unit_warnings(lines: list[Line]) -> list[str]:
+    return [
+        f"The spec for {line.name} ({line}) is far from all of its results ({rounded(line.seen[0])} "
+        f"to {rounded(line.seen[1])}). If the two are in different units, add unit = ... to that line."
+        for line in lines
+        if line.seen[0] > 0
+        and any(0 < limit < line.seen[0] / 8 or 8 * line.seen[1] < limit < inf for limit in (line.low, line.high))
+    ]

@@ -1,0 +1,94 @@
+"""The kinds of rule that a point of a space may have to obey. Points are rows of an array."""
+
+from dataclasses import dataclass, field
+from math import inf
+
+import numpy as np
+
+from gumstock.arrays import Floats, Mask
+
+
+@dataclass(frozen=True)
+class Axis:
+    name: str
+    low: float
+    high: float
+    step: float = 0.0  # 0: any value
+    choices: tuple[float, ...] | None = None  # the only values allowed, for text or a short list
+    absent: float = 0.0  # how often a sample should leave it at zero
+    origin: str = ""  # where the range came from, for messages
+
+    @property
+    def free(self) -> bool:
+        return self.high > self.low
+
+
+@dataclass(frozen=True, eq=False)
+class _Rule:
+    text: str
+    # A rule of our own making yields where it would leave the user's rules with no recipe.
+    yields: bool = field(default=False, kw_only=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Linear(_Rule):
+    """low ≤ weights · x ≤ high"""
+
+    weights: Floats
+    low: float = -inf
+    high: float = inf
+
+    def excess(self, totals: Floats) -> Floats:
+        return totals - np.clip(totals, self.low, self.high)
+
+    def holds(self, x: Floats) -> Mask:
+        return np.asarray(np.abs(self.excess(x @ self.weights)) <= 1e-12 * (1 + np.abs(x) @ np.abs(self.weights)))
+
+
+@dataclass(frozen=True, eq=False)
+class AtMost(_Rule):
+    columns: list[int]
+    count: int
+
+    def holds(self, x: Floats) -> Mask:
+        return np.asarray((x[:, self.columns] != 0).sum(axis=1) <= self.count)
+
+
+@dataclass(frozen=True, eq=False)
+class NoTrace(_Rule):
+    """Either none, or at least `least`."""
+
+    column: int
+    least: float
+
+    def holds(self, x: Floats) -> Mask:
+        return np.asarray((x[:, self.column] == 0) | (x[:, self.column] >= self.least))
+
+
+@dataclass(frozen=True)
+class Use:
+    """That an ingredient is present or, with `level`, that a choice is made."""
+
+    column: int
+    level: float | None = None
+
+    def holds(self, x: Floats) -> Mask:
+        values = x[:, self.column]
+        return np.asarray(values != 0 if self.level is None else values == self.level)
+
+
+@dataclass(frozen=True, eq=False)
+class Needs(_Rule):
+    """Where `trigger` holds (always, if it is None), so does one of `any_of`."""
+
+    trigger: Use | None
+    any_of: list[Use]
+
+    def holds(self, x: Floats) -> Mask:
+        met = np.zeros(len(x), dtype=bool) if self.trigger is None else ~self.trigger.holds(x)
+        for use in self.any_of:
+            met |= use.holds(x)
+        return met
+
+
+Rule = Linear | AtMost | NoTrace | Needs

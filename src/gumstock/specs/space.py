@@ -1,0 +1,82 @@
+"""The allowed points: a range and a step per axis, and rules among them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gumstock.arrays import Floats, Mask
+from gumstock.specs.rounding import Rounder
+from gumstock.specs.rules import Axis, Rule
+
+_FEWEST_SAMPLES = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    axes: Sequence[Axis]
+    rules: Sequence[Rule] = ()
+
+    @cached_property
+    def low(self) -> Floats:
+        return np.array([axis.low for axis in self.axes])
+
+    @cached_property
+    def high(self) -> Floats:
+        return np.array([axis.high for axis in self.axes])
+
+    @cached_property
+    def _rounder(self) -> Rounder:
+        return Rounder(self.axes, self.rules)
+
+    def round(self, x: Floats) -> Floats:
+        """The distinct allowed points nearest to these; a row with none near it is dropped."""
+        rounded = self._rounder(np.where(np.isnan(x), (self.low + self.high) / 2, x))
+        return distinct(rounded[self.contains(rounded)])
+
+    def contains(self, x: Floats) -> Mask:
+        inside = self._on_axes(x).all(axis=1)
+        for rule in self.rules:
+            inside &= rule.holds(x)
+        return np.asarray(inside)
+
+    def objections(self, point: Floats) -> list[str]:
+        """What a point breaks, in words."""
+        off = [axis for axis, on in zip(self.axes, self._on_axes(point[None])[0], strict=True) if not on]
+        return [f"the values allowed for {axis.name}" for axis in off] + [
+            rule.text for rule in self.rules if not rule.holds(point[None])[0]
+        ]
+
+    def _on_axes(self, x: Floats) -> Mask:
+        steps = np.array([axis.step if axis.free and axis.step else np.inf for axis in self.axes])
+        on = (x >= self.low) & (x <= self.high) & (np.abs(x / steps - np.round(x / steps)) < 1e-6)
+        for j, axis in enumerate(self.axes):
+            if axis.choices is not None:
+                on[:, j] = np.isin(x[:, j], axis.choices)
+        return on
+
+    def scatter(self, count: int, rng: np.random.Generator) -> Floats:
+        """Random points inside the ranges, before any rule or rounding."""
+        x = rng.uniform(self.low, self.high, (count, len(self.axes)))
+        x[rng.random(x.shape) < [axis.absent for axis in self.axes]] = 0
+        for j, axis in enumerate(self.axes):
+            if axis.choices is not None:
+                x[:, j] = rng.choice(axis.choices, count)
+        return x
+
+    def sample(self, count: int, rng: np.random.Generator) -> Floats:
+        """Up to `count` distinct allowed points; at least one, if there is any."""
+        points = self.round(self.scatter(count, rng))
+        if len(points) < min(count, _FEWEST_SAMPLES):
+            from gumstock.specs.exact import solve_near
+
+            solved = solve_near(self.axes, self.rules, self.scatter(_FEWEST_SAMPLES, rng))
+            points = distinct(np.vstack([points, solved[self.contains(solved)]]))
+        return points[:count]
+
+
+def distinct(x: Floats) -> Floats:
+    """The rows in their order, less repeats."""
+    rows = np.ascontiguousarray(x).view(np.dtype((np.void, x.itemsize * x.shape[1]))).ravel()
+    return x[np.sort(np.unique(rows, return_index=True)[1])]

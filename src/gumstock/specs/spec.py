@@ -1,0 +1,123 @@
+"""The specification as the user wrote it: one validated object behind TOML and workbook."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
+
+from gumstock.recipes.catalogue import Facts
+from gumstock.tables.forms import Form, Number, one_of, validate
+from gumstock.wording import exact
+
+_GOALS = {"maximize": "maximise|max|maximum", "minimize": "minimise|min|minimum", "target": ""}
+Goal = Annotated[str, BeforeValidator(one_of(_GOALS))]
+Per = Annotated[str, BeforeValidator(one_of({"kg": "kilogram", "litre": "liter|l"}))]
+Name = Annotated[str, BeforeValidator(lambda typed: exact(typed) if type(typed) in (int, float) else typed)]
+
+
+def _require_order(**values: float | None) -> None:
+    given = [(name, value) for name, value in values.items() if value is not None]
+    for (name, value), (next_name, next_value) in zip(given, given[1:], strict=False):
+        if value > next_value:
+            raise ValueError(f"{name} ({exact(value)}) is above {next_name} ({exact(next_value)})")
+
+
+class PropertySpec(Form):
+    min: Number | None = None
+    max: Number | None = None
+    target: Number | None = None
+    goal: Goal | None = None
+    weight: Number = Field(1.0, ge=0.1, le=10)
+    importance: Number = Field(1.0, ge=0.1, le=10)
+    unit: str | None = None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        _require_order(min=self.min, target=self.target, max=self.max)
+        if self.min is None and self.max is None and self.target is None and self.goal is None:
+            raise ValueError("give a min, a max, a target or a goal")
+        if self.min is not None and self.min == self.max:
+            raise ValueError("no test lands on one exact value. Give a window, or a target")
+        if self.goal == "target" and self.target is None:
+            raise ValueError("goal = 'target' needs a target")
+        if self.goal is None and self.target is None and (self.weight, self.importance) != (1, 1):
+            raise ValueError("weight and importance shape a goal. Add a goal or a target")
+        return self
+
+
+class InputSpec(Facts):
+    min: Number | None = None
+    max: Number | None = None
+    value: Number | str | None = Field(None, union_mode="left_to_right")
+    step: Number | None = Field(None, gt=0)
+    choices: tuple[Name, ...] | None = Field(None, min_length=1)
+    price: Number | None = Field(None, ge=0)
+    unit: str | None = None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        _require_order(min=self.min, max=self.max)
+        ranged = (self.min, self.max, self.step) != (None, None, None)
+        if ranged + (self.value is not None) + (self.choices is not None) > 1:
+            raise ValueError("give a range (min, max, step), a value or choices, but only one of these")
+        if self.oil and self.class_ not in (None, "polymer"):
+            raise ValueError("oil is the extender in a polymer, so it needs class = 'polymer'")
+        return self
+
+
+class Cost(Form):
+    max: Number | None = Field(None, gt=0)
+    goal: Annotated[str, BeforeValidator(one_of({"minimize": _GOALS["minimize"]}))] | None = None
+    per: Per = "kg"
+
+
+class Mixer(Form):
+    volume: Number = Field(1.6, gt=0, le=2000)  # net chamber, in litres
+    fill_factor: Number = Field(0.7, gt=0, le=1)
+
+
+class Rule(Form):
+    sum: dict[str, Number] | None = Field(None, min_length=1)
+    ratio: tuple[Name, Name] | None = None
+    at_most: int | None = Field(None, ge=0)
+    of: tuple[Name, ...] | None = Field(None, min_length=1)
+    min: Number | None = None
+    max: Number | None = None
+    equals: Number | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _plain_sum(cls, typed: Any) -> Any:
+        if isinstance(typed, dict) and isinstance(typed.get("sum"), list):
+            return typed | {"sum": dict.fromkeys(map(str, typed["sum"]), 1)}
+        return typed
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if (self.sum is not None) + (self.ratio is not None) + (self.at_most is not None) != 1:
+            raise ValueError("a rule is one of sum, ratio and at_most. Start each with [[rules]]")
+        if (self.at_most is None) != (self.of is None):
+            raise ValueError("at_most and of go together: at_most = 1, of = ['N220', 'N330']")
+        limited = (self.min, self.max) != (None, None)
+        if limited + (self.equals is not None) != (self.at_most is None):
+            raise ValueError("a sum or a ratio takes min and max, or else equals; at_most takes neither")
+        _require_order(min=self.min, max=self.max)
+        return self
+
+
+class Spec(Form):
+    properties: dict[str, PropertySpec] = Field(default_factory=dict)
+    inputs: dict[str, InputSpec] = Field(default_factory=dict)
+    cost: Cost = Field(default_factory=Cost)
+    rules: tuple[Rule, ...] = ()
+    mixer: Mixer = Field(default_factory=Mixer)
+    _source: str = PrivateAttr("the spec")
+
+    @property
+    def source(self) -> str:
+        return self._source
+
+    @classmethod
+    def parse(cls, typed: object, source: str) -> Self:
+        spec = validate(cls, typed, source)
+        spec._source = source
+        return spec

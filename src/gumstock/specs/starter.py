@@ -1,0 +1,36 @@
+"""A spec to start from, made of a sheet's own columns."""
+
+import json
+import re
+
+import numpy as np
+
+from gumstock.recipes.lab import Lab
+from gumstock.wording import exact, rounded
+
+
+def starter_spec(lab: Lab) -> str:
+    """Valid TOML: each property's middle half as a window, and each input's range as tried."""
+    lines = ["[properties]"]
+    for column, values in zip(lab.properties, lab.y[lab.measured].T, strict=True):
+        if len(values := values[np.isfinite(values)]):
+            low, high = map(rounded, np.percentile(values, [25, 75]))
+            limits = f"min = {low}" + f", max = {high}" * (low != high)
+            seen = f"{rounded(values.min())} to {rounded(values.max())} {column.unit}".rstrip()
+            lines.append(f"{_key(column.name)} = {{ {limits} }}  # so far {seen}")
+    lines += ["", "[inputs]  # optional: an input that is left out keeps to its range in the data"]
+    for setting, values in zip(lab.inputs, lab.x[lab.measured].T, strict=True):
+        if not len(values := values[np.isfinite(values)]) or setting.class_ == "measured":
+            continue
+        if setting.levels is not None:
+            allowed = f"choices = {json.dumps(setting.levels, ensure_ascii=False)}"
+        elif np.ptp(values):
+            allowed = f"min = {exact(values.min())}, max = {exact(values.max())}"
+        else:
+            allowed = f"value = {exact(values[0])}"
+        lines.append(f"{_key(setting.name)} = {{ {allowed} }}")
+    return "\n".join(lines)
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else json.dumps(name, ensure_ascii=False)

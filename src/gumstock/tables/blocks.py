@@ -1,0 +1,53 @@
+"""A table as named fields with one cell per compound, however it lay on the sheet."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from gumstock.tables.grid import Cell, Grid
+from gumstock.tables.numbers import Reading, decimal_marks, is_number, is_placeholder, read_numbers
+
+
+@dataclass(frozen=True)
+class Field:
+    header: str
+    name: str
+    unit: str
+    cells: list[Cell]
+    position: int  # its column in the block's grid
+    section: str = ""
+    after_gap: bool = False  # an empty line stands before it
+    # What stands beside an ingredient without being a compound: "price" or "density".
+    facts: dict[str, Cell] = field(default_factory=dict)
+
+    @cached_property
+    def numeric(self) -> bool:
+        """Whether it holds numbers, give or take a remark or two."""
+        filled = [cell for cell in self.cells if not is_placeholder(cell)]
+        return 2 * sum(map(is_number, filled)) >= len(filled) > 0
+
+    @property
+    def empty(self) -> bool:
+        return all(map(is_placeholder, self.cells))
+
+
+@dataclass(frozen=True)
+class Block:
+    grid: Grid  # turned, where needed, so that a compound is a row
+    title: str
+    header_row: int
+    record_rows: list[int]
+    ids: list[str] | None  # None where the table has no id column; "" where a row has none
+    fields: list[Field]
+    notes: list[str]
+
+    @cached_property
+    def marks(self) -> set[str]:
+        return decimal_marks(cell for row in self.grid.rows for cell in row)
+
+    def numbers(self, field: Field) -> list[Reading]:
+        return read_numbers(field.cells, field.unit, self.marks)
+
+    def place(self, field: Field, record: int | None = None) -> str:
+        """The address of a field's cell, or of its header."""
+        row = self.header_row if record is None else self.record_rows[record]
+        return self.grid.place(row, field.position)

@@ -1,0 +1,106 @@
+"""Any table that a user may bring, as grids of cells."""
+
+from __future__ import annotations
+
+import csv
+import io
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from gumstock.errors import InputError
+from gumstock.tables.grid import MOST_CELLS, Cells, Grid, too_many_cells
+from gumstock.tables.spreadsheets import as_cell, read_spreadsheet
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+FilePath: TypeAlias = str | PathLike[str]
+Table: TypeAlias = "FilePath | DataFrame"
+
+MOST_MEGABYTES = 50
+_SPREADSHEET_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_LINES_TO_SNIFF = 40
+
+
+def read_grids(table: Table, encoding: str | None = None) -> list[Grid]:
+    if not isinstance(table, str | PathLike):
+        return [_frame_grid(table)]
+    data = read_bytes(table)
+    if is_spreadsheet(data):
+        return read_spreadsheet(data, str(table))
+    return [_text_grid(decode(data, str(table), encoding), str(table))]
+
+
+def is_spreadsheet(data: bytes) -> bool:
+    """By content, as exports often carry the wrong ending."""
+    return data.startswith(_SPREADSHEET_SIGNATURES)
+
+
+def read_bytes(path: FilePath) -> bytes:
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(MOST_MEGABYTES * 2**20 + 1)
+    except OSError as error:
+        raise InputError(
+            f"{path}: cannot be read ({error.strerror}). Check the name and the folder."
+        ) from None
+    if len(data) > MOST_MEGABYTES * 2**20:
+        raise InputError(
+            f"{path}: larger than {MOST_MEGABYTES} MB, the most that gumstock reads. "
+            "Copy the recipes and results that matter to a smaller file."
+        )
+    if not data.strip():
+        raise InputError(f"{path}: the file is empty. Save or export it again.")
+    return data
+
+
+def decode(data: bytes, source: str, encoding: str | None = None) -> str:
+    from charset_normalizer import from_bytes
+
+    # Left to choose among all code pages, the library misreads short Western files.
+    allowed = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
+    match = from_bytes(data, cp_isolation=allowed, threshold=1.0).best()
+    if match is None or "\0" in str(match):
+        raise InputError(
+            f"{source}: neither a spreadsheet nor text in {encoding or 'UTF-8, UTF-16 or cp1252'}. "
+            "Save it as xlsx or CSV UTF-8, or name its code page with --encoding."
+        )
+    return io.StringIO(str(match).removeprefix("\ufeff"), newline=None).read()
+
+
+def _text_grid(text: str, source: str) -> Grid:
+    from clevercsv import Sniffer
+
+    sample = "\n".join([line[:2000] for line in text.split("\n") if line.strip()][:_LINES_TO_SNIFF])
+    dialect = Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"])
+    delimiter = (dialect and dialect.delimiter) or ","
+    if text.count(delimiter) > MOST_CELLS:
+        raise too_many_cells(source)
+    lines = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    try:
+        cells: Cells = {(i, j): cell for i, line in enumerate(lines) for j, cell in enumerate(line)}
+    except csv.Error as error:
+        raise InputError(
+            f"{source}, line {lines.line_num}: {error}. Look for a quote that is never closed."
+        ) from None
+    return Grid.of(source, "", cells)
+
+
+def _frame_grid(frame: DataFrame) -> Grid:
+    import pandas as pd
+
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"Give a file's path or a DataFrame, not a {type(frame).__name__}.")
+    # Row numbers left by a filter are not ids; any other index is.
+    if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
+        frame = frame.reset_index(names=[name or "id" for name in frame.index.names])
+    header = [list(frame.columns.get_level_values(i)) for i in range(frame.columns.nlevels)]
+    cells = {
+        (i, j): as_cell(value)
+        for i, row in enumerate(header + frame.to_numpy(dtype=object).tolist())
+        for j, value in enumerate(row)
+        # "Unnamed: 3" is what pandas calls a blank header.
+        if pd.isna(value) is not True and not str(value).startswith("Unnamed: ")
+    }
+    return Grid.of("the DataFrame", "", cells)

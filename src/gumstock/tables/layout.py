@@ -1,0 +1,123 @@
+"""Finding the tables on a sheet, and which way round each one lies."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby, pairwise
+
+from gumstock.tables import vocabulary
+from gumstock.tables.blocks import Block
+from gumstock.tables.grid import Cell, Grid, as_text
+from gumstock.tables.headers import read_block
+from gumstock.tables.numbers import is_number
+from gumstock.tables.units import as_unit
+from gumstock.tables.vocabulary import says
+
+# A header to what it names (the same for two spellings of one thing), or None if unknown.
+Recogniser = Callable[[str], str | None]
+
+_LABEL_COLUMNS = 6  # how far from the left edge the names of a turned table may stand
+
+
+def find_blocks(grid: Grid, recognise: Recogniser) -> list[Block]:
+    return list(_Finder(recognise).blocks(grid))
+
+
+class _Finder:
+    def __init__(self, recognise: Recogniser) -> None:
+        self.recognise = recognise
+
+    def score(self, line: Sequence[Cell]) -> int:
+        """How many different things a line names. Ids such as NR-1 and NR-2 count once."""
+        labels = {cell for cell in line if isinstance(cell, str) and not is_number(cell)}
+        return len({self.recognise(label) for label in labels} - {None})
+
+    def header_score(self, line: Sequence[Cell]) -> int:
+        """The score of a line that is mostly labels; a row of data names nothing."""
+        labels = sum(isinstance(cell, str) and not is_number(cell) for cell in line)
+        return self.score(line) if labels > 3 * sum(map(is_number, line)) else 0
+
+    def blocks(self, grid: Grid) -> Iterator[Block]:
+        if len(grid.rows) < 2 or len(grid.column_numbers) < 1:
+            return
+        down = [self.header_score(row) for row in grid.rows]
+        left = grid.part(columns=slice(_LABEL_COLUMNS)).turn()
+        if max(map(self.header_score, left.rows)) <= max(down):
+            yield from self.stacked(grid)
+            return
+        # Results may follow a turned table the other way round, under a header of their own.
+        first_data = next((i for i, row in enumerate(grid.rows) if any(map(is_number, row))), 0)
+        cut = next(
+            (i for i in range(first_data + 3, len(down)) if down[i] >= 2 and self.heads(grid, i)),
+            len(down),
+        )
+        turned = grid.part(rows=slice(cut)).turn()
+        header = max(range(len(left.rows)), key=lambda i: self.header_score(turned.rows[i]))
+        yield from self.side_by_side(turned, 0, header, len(turned.rows))
+        yield from self.stacked(grid.part(rows=slice(cut, None)))
+
+    def heads(self, grid: Grid, row: int) -> bool:
+        """Whether a row heads columns of numbers, rather than listing a grade per compound."""
+        first = next(cell for cell in grid.rows[row] if cell is not None)
+        return says(vocabulary.ID, as_text(first)) and not any(map(is_number, grid.rows[row]))
+
+    def stacked(self, grid: Grid) -> Iterator[Block]:
+        """Tables one above the other: each run of label rows may head the data below it."""
+        scores = [self.header_score(row) for row in grid.rows]
+        is_data = [score < 2 and any(map(is_number, row)) for score, row in zip(scores, grid.rows, strict=True)]
+        widest = max((_width(row) for row in grid.rows), default=0)
+        starts: list[tuple[int, int]] = []
+        for data, run in groupby(range(len(grid.rows)), key=is_data.__getitem__):
+            rows = list(run)
+            header = max(rows, key=lambda i: (scores[i], _labels(grid.rows[i])))
+            below = grid.rows[rows[-1] + 1] if rows[-1] + 1 < len(grid.rows) else []
+            covers = 2 * _labels(grid.rows[header]) >= (sum(map(is_number, below)) or widest)
+            if data or not covers:
+                continue
+            if starts:
+                wanted = scores[header] >= 2 or (scores[header] and self.heads(grid, header))
+            else:
+                wanted = scores[header] > 0 and _labels(grid.rows[header]) > (widest > 1)
+                wanted = wanted or (not any(scores) and 2 * _labels(grid.rows[header]) > widest)
+            if wanted:
+                starts.append((rows[0], header))
+        for (top, header), (end, _) in pairwise([*starts, (len(grid.rows), 0)]):
+            yield from self.side_by_side(grid, top, header, end)
+
+    def side_by_side(self, grid: Grid, top: int, header: int, end: int) -> Iterator[Block]:
+        """Tables that share a header row, each starting at its own column of ids."""
+        table = grid.part(rows=slice(top, end))
+        header -= top
+        names = [as_text(cell) for cell in table.rows[header]]
+        columns = [[row[j] for row in table.rows[header + 1 :]] for j in range(len(names))]
+        named = [j for j, name in enumerate(names) if self.recognise(name) and any(map(is_number, columns[j]))]
+        cuts = [0]
+        for j in range(named[0] + 1, named[-1]) if named else ():
+            if j not in named and cuts[-1] <= max(k for k in named if k < j):
+                earlier = zip(names[: named[0]], columns, strict=False)
+                if any(_repeats_ids(names[j], columns[j], *other) for other in earlier):
+                    # A lone label just before the ids is the new table's title.
+                    cuts.append(j - (j - 1 not in named and not _width(columns[j - 1])))
+        for start, stop in pairwise([*cuts, len(names)]):
+            if block := read_block(table.part(columns=slice(start, stop)), header, self.recognise):
+                yield block
+
+
+def _width(line: Sequence[Cell]) -> int:
+    return sum(cell is not None for cell in line)
+
+
+def _labels(line: Sequence[Cell]) -> int:
+    return len({cell for cell in line if isinstance(cell, str) and as_unit(cell) is None})
+
+
+def _repeats_ids(name: str, cells: list[Cell], first_name: str, first_cells: list[Cell]) -> bool:
+    ids = {as_text(cell) for cell in cells if cell is not None}
+    first_ids = {as_text(cell) for cell in first_cells if cell is not None}
+    if not ids or not first_ids:
+        return False
+    labelled = says(vocabulary.ID, name) or says(vocabulary.CORNER, name)
+    if labelled and name.casefold() == first_name.casefold():
+        return True
+    shared = ids & first_ids
+    if not 2 * len(shared) > len(ids) > 1:
+        return False
+    return labelled or not any(map(is_number, shared)) or (ids == first_ids and cells == first_cells)

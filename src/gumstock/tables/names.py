@@ -1,0 +1,47 @@
+"""Comparing names as people spell them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cache
+
+_SPELLED_OUT = str.maketrans(
+    {"δ": " delta ", "∆": " delta ", "−": "-", "′": "'", "’": "'", '"': "''", "#": " no ", "°": " "}
+)
+# A minus sign counts in "tan δ -10", but a hyphen does not in "N-330".
+_WORD = re.compile(r"(?:(?<![\w.-])-)?\d+(?:[.,]\d+)?|[^\W\d_]+'*")
+
+
+@cache
+def words(name: str) -> tuple[str, ...]:
+    """The words and numbers of a name, without case, accents or punctuation.
+
+    >>> words("Tanδ (−10 °C)"), words("N-330")
+    (('tan', 'delta', '-10', 'c'), ('n', '330'))
+    """
+    plain = unicodedata.normalize("NFKD", name).casefold().translate(_SPELLED_OUT)
+    plain = "".join(letter for letter in plain if not unicodedata.combining(letter))
+    return tuple(word.replace(",", ".") for word in _WORD.findall(plain))
+
+
+@cache
+def name_key(name: str) -> str:
+    """Equal for two spellings of one name.
+
+    >>> name_key("Carbon_black N 330") == name_key("carbon black n330")
+    True
+    """
+    return re.sub(r"(?<!\d) | (?![\d-])", "", " ".join(words(name))) or name.strip()
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or nothing if none is near."""
+    from rapidfuzz import fuzz, process
+
+    best = process.extractOne(name, list(known), scorer=fuzz.ratio, processor=name_key, score_cutoff=75)
+    return f" Did you mean '{best[0]}'?" if best else ""
+
+
+def id_key(compound: str) -> str:
+    """Ids match in any letter case and spacing, but A1 is not A-1: a lab may have both."""
+    return "".join(compound.casefold().split())

@@ -1,0 +1,57 @@
+"""The words that labs use for the parts of a sheet, as opposed to what is mixed or measured."""
+
+import re
+
+from gumstock.tables.names import name_key
+from gumstock.tables.units import split_header
+
+
+def _pattern(*alternatives: str) -> re.Pattern[str]:
+    return re.compile("|".join(alternatives))
+
+
+_NUMBERED = "(?:id|no|nr|number|name|code|ref)"
+# Rows that share one of these are one compound.
+ID = _pattern(
+    f"(?:compound|recipe|formula|formulation|mix|mixture|blend|sample|row|mischung|rezept(?:ur)?"
+    f"|melange|recette|probe|cpd|cmpd)s?{_NUMBERED}?",
+    "id",
+    "配方|编号",
+)
+# These name a compound only where no two rows share one.
+SERIAL = _pattern(
+    f"(?:run|trial|batch|experiment|exp|lab|test|specimen|variant|versuch|example){_NUMBERED}?",
+    _NUMBERED,
+    "n|sno|index|runorder|stdorder",
+)
+# The top-left cell of a table whose compounds go across.
+CORNER = _pattern(
+    "(?:ingredient|material|rawmaterial|component|propert(?:y|ie)|result|test|item|parameter"
+    "|description|rohstoff|bestandteil|phr)s?(?:name)?"
+)
+TOTAL = _pattern(
+    "(?:sub|grand|masterbatch|mb|final|batch|recipe|formula|compound)?(?:total|sum|summe|gesamt)"
+    r"(?:parts|phr|weight|mass|ofparts|masterbatch|mb|final|finalmix|(?:stage|pass)\d)?"
+)
+_MONEY = "(?:eur|euro|usd|gbp|inr|rs|cny|rmb|jpy|thb|myr|chf)"
+PRICE = _pattern(
+    f"(?:unit|material|rawmaterial)?(?:prices?|cost|preis|prix)(?:in)?{_MONEY}?(?:per|pro)?(?:kg|lb|t|ton|tonne)?",
+    f"{_MONEY}(?:per)?kg",
+    "kg",  # what is left of €/kg
+)
+DENSITY = _pattern("density|sg|spgr|specgravity|specificgravity|dichte|densite")
+# Lines that stand where a compound would, and are none.
+NOT_A_COMPOUND = _pattern(
+    TOTAL.pattern,
+    PRICE.pattern,
+    DENSITY.pattern,
+    "totals|mean|average|avg|median|sd|std|stdev|stddev|standarddeviation|count|mittelwert",
+    "min|max|minimum|maximum|range|specs?|specification|specmin|specmax|requirements?|limits?",
+    "units?|einheit|unite|(?:test)?method|norm|supplier|manufacturer|tradename|function|class",
+    "(?:material|item|sap)(?:code|no)|notes?|remarks?|comments?|stage",
+)
+
+
+def says(pattern: re.Pattern[str], label: str) -> bool:
+    """Whether a label, less its unit, is one of a pattern's words."""
+    return bool(pattern.fullmatch(name_key(split_header(label)[0])))
