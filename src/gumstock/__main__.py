@@ -1,4 +1,4 @@
-from gumstock.cli.main import app
+from gumstock.cli.main import run
 
 if __name__ == "__main__":
-    app(prog_name="gumstock")
+    run()

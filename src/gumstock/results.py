@@ -114,13 +114,17 @@ class Answer:
         import pandas as pd
 
         rows = self.to_dict()["rows"]
-        return pd.DataFrame([_flat(row) for row in rows], index=pd.Index([row["id"] for row in rows], name="id"))
+        return pd.DataFrame(
+            [_flat(row) for row in rows], index=pd.Index([row["id"] for row in rows], name="id")
+        )
 
     def unit(self, name: str) -> str:
         return next((column.unit for column in self.columns if column.name == name), "")
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} of {self.source}: see rows, warnings, to_frame() and save()>"
+        return (
+            f"<{type(self).__name__} of {self.source}: see rows, warnings, to_frame() and save()>"
+        )
 
 
 @dataclass(frozen=True, repr=False)
@@ -165,13 +169,25 @@ def _plain(value: Any) -> Any:
     if isinstance(value, list):
         return [_plain(item) for item in value]
     if is_dataclass(value):
-        return {f.name.rstrip("_"): _plain(getattr(value, f.name)) for f in fields(value) if f.metadata.get("json", True)}
+        return {
+            f.name.rstrip("_"): _plain(getattr(value, f.name))
+            for f in fields(value)
+            if f.metadata.get("json", True)
+        }
     return value
 
 
 def _flat(row: dict[str, Any]) -> dict[str, Any]:
     flat: dict[str, Any] = row["inputs"] | row.get("properties", {})
     for name, interval in row.get("predicted", {}).items():
-        flat |= {name: interval["value"], f"{name} low": interval["low"], f"{name} high": interval["high"]}
-    extras = {key: value for key, value in row.items() if key not in ("id", "mix") and not isinstance(value, dict | list)}
+        flat |= {
+            name: interval["value"],
+            f"{name} low": interval["low"],
+            f"{name} high": interval["high"],
+        }
+    extras = {
+        key: value
+        for key, value in row.items()
+        if key not in ("id", "mix") and not isinstance(value, dict | list)
+    }
     return flat | {key: value for key, value in extras.items() if key not in flat}

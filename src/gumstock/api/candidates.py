@@ -38,9 +38,15 @@ def read_candidates(file: Data, history: Lab, spec: Spec, encoding: str | None) 
         keep[i] = False
         notes.append(f"{recipes.ids[i]} is left out: it breaks {listed(space.objections(x[i]))}.")
     for j in np.flatnonzero(history.pending):
-        for i in np.flatnonzero(keep & np.isclose(recipes.x, history.x[j], equal_nan=True).all(axis=1)):
+        for i in np.flatnonzero(
+            keep & np.isclose(recipes.x, history.x[j], equal_nan=True).all(axis=1)
+        ):
             keep[i] = False
-            notes.append(f"{recipes.ids[i]} is left out: it is {history.ids[j]}, which awaits its results.")
+            notes.append(
+                f"{recipes.ids[i]} is left out: it is {history.ids[j]}, which awaits its results."
+            )
     if not keep.any():
-        raise InputError("\n".join([f"{recipes.source}: no candidate is left to rank.", *notes[:10]]))
+        raise InputError(
+            "\n".join([f"{recipes.source}: no candidate is left to rank.", *notes[:10]])
+        )
     return Candidates(history, recipes.take(keep), Allowed(space, None, notes))

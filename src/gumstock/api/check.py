@@ -39,12 +39,18 @@ def check(data: Data, spec: SpecLike | None = None, **options: Unpack[ReadOption
     lab = project.lab
     cleaned, warnings = lab_warnings(lab, keep_suspects=False)
     if project.spec is not None and cleaned.measured.any():
-        warnings += unit_warnings(spec_lines(project.spec, cleaned)) + recipe_space(project.spec, cleaned).notes
+        warnings += (
+            unit_warnings(spec_lines(project.spec, cleaned))
+            + recipe_space(project.spec, cleaned).notes
+        )
     materials = Materials(lab)
-    if np.isfinite(materials.prices).any() and (reason := materials.why_no_cost(lab.x[lab.has_recipe])):
+    if np.isfinite(materials.prices).any() and (
+        reason := materials.why_no_cost(lab.x[lab.has_recipe])
+    ):
         warnings.append(f"Some costs are not given, as {reason}.")
     sums = [
-        f"{' + '.join(lab.inputs[j].name for j in group)} = {exact(total)} in every recipe, and will be in new ones."
+        f"{' + '.join(lab.inputs[j].name for j in group)} = {exact(total)} in every recipe, "
+        f"and will be in new ones."
         for group, total in constant_sums(lab)
     ]
     return Check(
@@ -64,7 +70,11 @@ def lab_warnings(lab: Lab, keep_suspects: bool) -> tuple[Lab, list[str]]:
     warnings = recipe_warnings(lab)
     for slip in slips:
         outcome = f" The model leaves {'this compound' if slip.in_recipe else 'this result'} out"
-        remedy = ": correct it." if slip.impossible else ": correct it or, if it is right, use --keep-suspects."
+        remedy = (
+            ": correct it."
+            if slip.impossible
+            else ": correct it or, if it is right, use --keep-suspects."
+        )
         warnings.append(slip.message + (outcome + remedy) * (slip in dropped))
     cleaned = without_slips(lab, dropped)
     return cleaned, warnings + history_warnings(cleaned)
@@ -94,7 +104,11 @@ def describe_columns(lab: Lab) -> list[Column]:
 
 def _span(values: Floats) -> str:
     values = values[np.isfinite(values)]
-    ends = dict.fromkeys(f"{end:.6g}" for end in (values.min(), values.max())) if len(values) else ["none"]
+    ends = (
+        dict.fromkeys(f"{end:.6g}" for end in (values.min(), values.max()))
+        if len(values)
+        else ["none"]
+    )
     return " to ".join(ends)
 
 
@@ -112,9 +126,21 @@ def _rows(lab: Lab, materials: Materials) -> list[ReadRow]:
                 lab.origin(i),
                 lab.recipe(lab.x[i]),
                 {name: None if side or np.isnan(value) else value for name, value, side in results},
-                {name: {"min" if side > 0 else "max": value} for name, value, side in results if side},
-                {name: error for name, error in zip(names, lab.error[i].tolist(), strict=True) if error >= 0},
-                {name: float(values[i]) for name, values in figures.items() if np.isfinite(values[i])},
+                {
+                    name: {"min" if side > 0 else "max": value}
+                    for name, value, side in results
+                    if side
+                },
+                {
+                    name: error
+                    for name, error in zip(names, lab.error[i].tolist(), strict=True)
+                    if error >= 0
+                },
+                {
+                    name: float(values[i])
+                    for name, values in figures.items()
+                    if np.isfinite(values[i])
+                },
             )
         )
     return rows

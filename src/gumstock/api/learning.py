@@ -14,7 +14,14 @@ from gumstock.errors import InputError
 from gumstock.models.base import Fitted
 from gumstock.models.experience import outside_experience
 from gumstock.models.families import model_named
-from gumstock.models.validation import FOLDS, HeldOut, TrackRecord, assign_folds, hold_out, track_records
+from gumstock.models.validation import (
+    FOLDS,
+    HeldOut,
+    TrackRecord,
+    assign_folds,
+    hold_out,
+    track_records,
+)
 from gumstock.recipes.lab import Lab
 from gumstock.recipes.materials import Materials
 from gumstock.results import Interval, PredictedRow, SpecLine
@@ -41,6 +48,9 @@ class Learned:
 @contextmanager
 def threads_for(lab: Lab) -> Iterator[None]:
     """On small matrices, BLAS threads cost more than they give."""
+    # Freeing one large block makes glibc keep smaller ones for reuse. Otherwise every matrix is
+    # mapped afresh, and page faults take a third of a fit's time.
+    np.empty(2**21)
     with threadpool_limits(1 if len(lab.ids) < _ROWS_WORTH_THREADS else None):
         yield
 
@@ -56,7 +66,9 @@ def trusted(lab: Lab, keep_suspects: bool) -> tuple[Lab, list[str]]:
     cleaned, warnings = lab_warnings(lab, keep_suspects)
     for kind, columns in (("input", lab.inputs), ("property", lab.properties)):
         if not columns:
-            raise InputError(f"{lab.source}: no {kind} found. Name the columns with --inputs and --properties.")
+            raise InputError(
+                f"{lab.source}: no {kind} found. Name the columns with --inputs and --properties."
+            )
     if not np.isfinite(cleaned.y[cleaned.measured]).any():
         raise InputError(
             f"{lab.source}: no compound has both a recipe and a result. "
@@ -65,7 +77,9 @@ def trusted(lab: Lab, keep_suspects: bool) -> tuple[Lab, list[str]]:
     return cleaned, warnings
 
 
-def learn(lab: Lab, space: Space | None, model: str, seed: int, progress: Progress | None) -> Learned:
+def learn(
+    lab: Lab, space: Space | None, model: str, seed: int, progress: Progress | None
+) -> Learned:
     steps = iter(range(1, FOLDS + 2))
 
     def step() -> None:
@@ -79,27 +93,41 @@ def learn(lab: Lab, space: Space | None, model: str, seed: int, progress: Progre
     folds[lab.measured] = assign_folds(lab.compounds[lab.measured], random_numbers(seed))
     held_out = hold_out(family, lab, folds, step)
     records = track_records(lab, held_out)
-    return Learned(lab, fitted, held_out, records, [w for record in records if (w := _record_warning(record))])
+    return Learned(
+        lab, fitted, held_out, records, [w for record in records if (w := _record_warning(record))]
+    )
 
 
 def _record_warning(record: TrackRecord) -> str | None:
     if not record.results:
         return f"{record.property} has no results yet, so it cannot be predicted."
     if record.rmse is None or record.rmse_of_mean is None:
-        return f"{record.property} has too few compounds with an exact result ({counted(record.compounds, 'compound')} in all) to test its predictions."
+        return (
+            f"{record.property} has too few compounds with an exact result "
+            f"({counted(record.compounds, 'compound')} in all) to test its predictions."
+        )
     if record.r2 is None:
-        return f"{record.property} is the same in every compound, so nothing is known of what changes it."
+        return (
+            f"{record.property} is the same in every compound, "
+            f"so nothing is known of what changes it."
+        )
     if not record.better_than_mean:
         return (
-            f"{record.property} is predicted no better than by guessing its mean, luck aside (held-out "
-            f"error {rounded(record.rmse)}, against {rounded(record.rmse_of_mean)}). Do not steer by it."
+            f"{record.property} is predicted no better than by guessing its mean, "
+            f"luck aside (held-out "
+            f"error {rounded(record.rmse)}, against {rounded(record.rmse_of_mean)}). "
+            f"Do not steer by it."
         )
     return None
 
 
-def predicted_rows(learned: Learned, ids: Sequence[str], x: Floats, lines: list[Line]) -> list[PredictedRow]:
+def predicted_rows(
+    learned: Learned, ids: Sequence[str], x: Floats, lines: list[Line]
+) -> list[PredictedRow]:
     lab, forecasts = learned.lab, learned.fitted.predict(x)
-    intervals = {name: np.column_stack([f.value, *f.interval()]).tolist() for name, f in forecasts.items()}
+    intervals = {
+        name: np.column_stack([f.value, *f.interval()]).tolist() for name, f in forecasts.items()
+    }
     chances = np.exp(PassChance(learned.fitted, lines).by_line(x, forecasts))
     desirability = overall_desirability(lines, {name: f.value for name, f in forecasts.items()})
     materials = Materials(lab)
@@ -111,7 +139,10 @@ def predicted_rows(learned: Learned, ids: Sequence[str], x: Floats, lines: list[
             PredictedRow(
                 ids[i],
                 lab.recipe(x[i]),
-                {p.name: Interval(*intervals[p.name][i]) if p.name in intervals else Interval() for p in lab.properties},
+                {
+                    p.name: Interval(*intervals[p.name][i]) if p.name in intervals else Interval()
+                    for p in lab.properties
+                },
                 bool(outside),
                 outside,
                 per_kg[i],
@@ -126,12 +157,23 @@ def predicted_rows(learned: Learned, ids: Sequence[str], x: Floats, lines: list[
 
 
 def extrapolation_warnings(rows: Sequence[PredictedRow]) -> list[str]:
-    return [f"{row.id} lies outside the lab's experience: {'; '.join(row.outside)}." for row in rows if row.outside]
+    return [
+        f"{row.id} lies outside the lab's experience: {'; '.join(row.outside)}."
+        for row in rows
+        if row.outside
+    ]
 
 
 def described(lines: Sequence[Line]) -> list[SpecLine]:
     return [
-        SpecLine(line.name, line.low if line.low > -inf else None, line.high if line.high < inf else None, line.goal, line.target, str(line))
+        SpecLine(
+            line.name,
+            line.low if line.low > -inf else None,
+            line.high if line.high < inf else None,
+            line.goal,
+            line.target,
+            str(line),
+        )
         for line in lines
     ]
 

@@ -36,7 +36,12 @@ class Prediction(Predicted):
         from gumstock.report.pages import predict_page
 
         page = predict_page(self, self.learned.lab, self.learned.held_out)
-        return write_files(folder, {REPORT: page.encode(), JSON: self.to_json().encode()}, overwrite, self.read_from)
+        return write_files(
+            folder,
+            {REPORT: page.encode(), JSON: self.to_json().encode()},
+            overwrite,
+            self.read_from,
+        )
 
 
 def predict(
@@ -66,11 +71,40 @@ def predict(
     by_row = dict(zip(known.tolist(), found, strict=True))
     nothing = {prop.name: Interval() for prop in lab.properties}
     rows = [
-        by_row.get(i) or PredictedRow(compound, recipes.recipe(recipes.x[i]), nothing, True, [], None, None, None, {}, None, None)
+        by_row.get(i)
+        or PredictedRow(
+            compound,
+            recipes.recipe(recipes.x[i]),
+            nothing,
+            True,
+            [],
+            None,
+            None,
+            None,
+            {},
+            None,
+            None,
+        )
         for i, compound in enumerate(recipes.ids)
     ]
-    warnings = [*project.notes, *recipes.notes, *aligned.notes, *recipe_warnings(recipes), *learned.warnings, *unit_warnings(lines), *extrapolation_warnings(rows), *warnings]
+    warnings = [
+        *project.notes,
+        *recipes.notes,
+        *aligned.notes,
+        *recipe_warnings(recipes),
+        *learned.warnings,
+        *unit_warnings(lines),
+        *extrapolation_warnings(rows),
+        *warnings,
+    ]
     warnings += Materials(lab).cost_notes(recipes.x[known])
     return Prediction(
-        lab.source, describe_columns(lab), warnings, rows, described(lines), learned.records, learned, input_paths(data, new, spec)
+        lab.source,
+        describe_columns(lab),
+        warnings,
+        rows,
+        described(lines),
+        learned.records,
+        learned,
+        input_paths(data, new, spec),
     )

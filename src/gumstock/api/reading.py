@@ -67,7 +67,9 @@ def read_spec(spec: SpecLike, encoding: str | None = None) -> Spec:
     grids = read_grids(spec, encoding)
     found = read_spec_sheets(sort_sheets(grids).spec or grids[: len(grids) == 1], str(spec))
     if found is None:
-        raise InputError(f"{spec}: no spec found. Add a sheet 'Spec' with the columns property, min and max.")
+        raise InputError(
+            f"{spec}: no spec found. Add a sheet 'Spec' with the columns property, min and max."
+        )
     return found
 
 
@@ -75,9 +77,13 @@ def read_project(data: Data, spec: SpecLike | None, options: ReadOptions) -> Pro
     if unknown := set(options) - set(ReadOptions.__annotations__):
         raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
     given = None if spec is None else read_spec(spec, options.get("encoding"))
+    notes: list[str]
     if isinstance(data, Lab):
         if chosen := [name for name, value in options.items() if value is not None]:
-            raise InputError(f"'{chosen[0]}' is for reading a file, and this Lab is read already. Pass it to read_lab.")
+            raise InputError(
+                f"'{chosen[0]}' is for reading a file, and this Lab is read already. "
+                f"Pass it to read_lab."
+            )
         lab, stored, notes = data, None, []
     else:
         lab, stored, notes = _read_file(data, given, options)
@@ -86,7 +92,9 @@ def read_project(data: Data, spec: SpecLike | None, options: ReadOptions) -> Pro
     return Project(lab, in_use, [SYNTHETIC] * lab.synthetic + notes + list(lab.notes))
 
 
-def _read_file(data: Table, given: Spec | None, options: ReadOptions) -> tuple[Lab, Spec | None, list[str]]:
+def _read_file(
+    data: Table, given: Spec | None, options: ReadOptions
+) -> tuple[Lab, Spec | None, list[str]]:
     grids = read_grids(data, options.get("encoding"))
     source = grids[0].source if grids else str(data)
     sheets = sort_sheets(grids)
@@ -94,19 +102,27 @@ def _read_file(data: Table, given: Spec | None, options: ReadOptions) -> tuple[L
     if given is None:
         stored = read_spec_sheets(sheets.spec, source)
     elif sheets.spec and given.source != source:
-        notes.append(f"The spec is taken from {given.source}, not from the spec sheets in {source}.")
+        notes.append(
+            f"The spec is taken from {given.source}, not from the spec sheets in {source}."
+        )
     if options.get("encoding") and grids and grids[0].sheet:
         notes.append(f"--encoding is for text files; {source} is a spreadsheet and needs none.")
     catalogue = load_catalogue(options.get("catalogue"), options.get("encoding"))
     flags = {"inputs": None, "properties": Role.PROPERTY, "ignore": Role.NOTE}
     names = {flag: _split(options.get(flag)) for flag in flags}
-    choices = [Choice(name, role, f"--{flag}") for flag, role in flags.items() for name in names[flag]]
+    choices = [
+        Choice(name, role, f"--{flag}") for flag, role in flags.items() for name in names[flag]
+    ]
     only_chosen = bool(names["inputs"] and names["properties"])
     choices += column_choices(given or stored or Spec())
     choices += [replace(c, role=Role.NOTE) if only_chosen else c for c in sheets.choices]
     lab = read_table(sheets.data, source, catalogue, choices, only_chosen)
     if sheets.facts is not None:
-        kept = {name: facts for name, facts in sheets.facts.inputs.items() if name in {c.name for c in lab.inputs}}
+        kept = {
+            name: facts
+            for name, facts in sheets.facts.inputs.items()
+            if name in {c.name for c in lab.inputs}
+        }
         lab = with_facts(lab, sheets.facts.model_copy(update={"inputs": kept}))
     return replace(lab, synthetic=_says_synthetic(grids)), stored, notes
 
@@ -126,9 +142,19 @@ def _split(names: object) -> list[str]:
     """A list, or one text with commas between names but not inside their brackets."""
     if isinstance(names, str):
         names = re.split(r",(?![^(\[]*[)\]])", names)
-    return [str(name).strip() for name in names if str(name).strip()] if isinstance(names, Iterable) else []
+    return (
+        [str(name).strip() for name in names if str(name).strip()]
+        if isinstance(names, Iterable)
+        else []
+    )
 
 
 def _says_synthetic(grids: Sequence[Grid]) -> bool:
-    texts = (cell for grid in grids for row in grid.rows[:12] for cell in row[:3] if isinstance(cell, str))
+    texts = (
+        cell
+        for grid in grids
+        for row in grid.rows[:12]
+        for cell in row[:3]
+        if isinstance(cell, str)
+    )
     return any(name_key(text).startswith("syntheticdata") for text in texts)

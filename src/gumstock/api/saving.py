@@ -20,19 +20,27 @@ def input_paths(*given: object) -> list[Path]:
     return [Path(item).resolve() for item in given if isinstance(item, str | os.PathLike)]
 
 
-def require_room(folder: FilePath, names: Iterable[str], overwrite: bool, inputs: Iterable[Path] = ()) -> None:
+def require_room(
+    folder: FilePath, names: Iterable[str], overwrite: bool, inputs: Iterable[Path] = ()
+) -> None:
     if Path(folder).is_file():
         raise InputError(f"{folder} is a file. Give a folder to write into.")
     for path in (Path(folder) / name for name in names):
         if not os.path.lexists(path):
             continue
         if any(path.exists() and source.exists() and path.samefile(source) for source in inputs):
-            raise InputError(f"{path} is an input of this run, and is never overwritten. Choose another folder.")
+            raise InputError(
+                f"{path} is an input of this run, and is never overwritten. Choose another folder."
+            )
         if not overwrite:
-            raise InputError(f"{path} already exists. Choose another folder, or allow it with --overwrite.")
+            raise InputError(
+                f"{path} already exists. Choose another folder, or allow it with --overwrite."
+            )
 
 
-def write_files(folder: FilePath, files: Mapping[str, bytes], overwrite: bool, inputs: Iterable[Path] = ()) -> Path:
+def write_files(
+    folder: FilePath, files: Mapping[str, bytes], overwrite: bool, inputs: Iterable[Path] = ()
+) -> Path:
     folder = Path(folder)
     partial = {name: folder / f".{name}.{os.getpid()}.partial" for name in files}
     try:

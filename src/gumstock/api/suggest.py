@@ -61,8 +61,12 @@ class Suggestion(Suggested):
 
         lab = self.learned.lab
         with threads_for(lab):
-            page = suggest_page(self, lab, self.learned.held_out, effects(self.learned.fitted, lab, self.best))
-        workbook = write_workbook(self.history, in_the_labs_names(self.spec_as_given, self.history), self)
+            page = suggest_page(
+                self, lab, self.learned.held_out, effects(self.learned.fitted, lab, self.best)
+            )
+        workbook = write_workbook(
+            self.history, in_the_labs_names(self.spec_as_given, self.history), self
+        )
         files = {REPORT: page.encode(), WORKBOOK: workbook, JSON: self.to_json().encode()}
         return write_files(folder, files, overwrite, self.read_from)
 
@@ -112,11 +116,21 @@ def suggest(
             listed_recipes.recipes.x if listed_recipes else None,
             allowed.cost_cap,
         )
-        advice = advise(question, batch or (None if listed_recipes else USUAL_BATCH), random_numbers(seed))
-        ids = listed_recipes.ids_of(advice.x) if listed_recipes else _new_ids(project.lab, len(advice.x))
+        advice = advise(
+            question, batch or (None if listed_recipes else USUAL_BATCH), random_numbers(seed)
+        )
+        ids = (
+            listed_recipes.ids_of(advice.x)
+            if listed_recipes
+            else _new_ids(project.lab, len(advice.x))
+        )
         size = min(batch or USUAL_BATCH, len(ids))
         rows = _rows(learned, question, advice, ids, anchor, wanted, materials)
-    passing = list(dict.fromkeys(lab.ids[i] for i in np.flatnonzero(passes(lab, lines)))) if any(line.limited for line in lines) else []
+    passing = (
+        list(dict.fromkeys(lab.ids[i] for i in np.flatnonzero(passes(lab, lines))))
+        if any(line.limited for line in lines)
+        else []
+    )
     relax = relaxations(advice, wanted, materials)
     sums = [rule.text for rule in allowed.space.rules if isinstance(rule, Linear) and rule.yields]
     warnings = [
@@ -137,7 +151,9 @@ def suggest(
         columns=describe_columns(lab),
         warnings=warnings,
         verdict=advice.verdict,
-        blocking=list(dict.fromkeys(item.property for item in relax)) if advice.verdict == "out-of-reach" else [],
+        blocking=list(dict.fromkeys(item.property for item in relax))
+        if advice.verdict == "out-of-reach"
+        else [],
         summary=summarise(advice, rows, size, lines, relax, lab) + already_passing(passing),
         rows=rows,
         batch_size=size,
@@ -159,9 +175,12 @@ def suggest(
 def _require_spec(spec: Spec | None, lab: Lab) -> Spec:
     if spec is not None and spec.properties:
         return spec
-    problem = "There is no spec." if spec is None else f"{spec.source} asks nothing of any property."
+    problem = (
+        "There is no spec." if spec is None else f"{spec.source} asks nothing of any property."
+    )
     raise InputError(
-        f"{problem} Save this as spec.toml, put in your own limits, and add --spec spec.toml:\n\n{starter_spec(lab)}"
+        f"{problem} Save this as spec.toml, put in your own limits, "
+        f"and add --spec spec.toml:\n\n{starter_spec(lab)}"
     )
 
 
@@ -177,17 +196,29 @@ def _row_named(compound: str, lab: Lab) -> int:
 
 def _new_ids(lab: Lab, count: int) -> list[str]:
     """R1-1, R1-2, ...; the next round's are R2-1, R2-2, ..."""
-    rounds = [int(found[1]) for compound in lab.ids if (found := re.fullmatch(r"r(\d{1,6})-\d+", id_key(compound)))]
+    rounds = [
+        int(found[1])
+        for compound in lab.ids
+        if (found := re.fullmatch(r"r(\d{1,6})-\d+", id_key(compound)))
+    ]
     return [f"R{max(rounds, default=0) + 1}-{number}" for number in range(1, count + 1)]
 
 
 def _rows(
-    learned: Learned, question: Question, advice: Advice, ids: list[str], anchor: int | None, spec: Spec, materials: Materials
+    learned: Learned,
+    question: Question,
+    advice: Advice,
+    ids: list[str],
+    anchor: int | None,
+    spec: Spec,
+    materials: Materials,
 ) -> list[SuggestedRow]:
     lab, spans = question.lab, input_spans(question.lab, question.space)
     mixed = np.flatnonzero(lab.measured)
     rows = []
-    for i, (x, row) in enumerate(zip(advice.x, predicted_rows(learned, ids, advice.x, list(question.lines)), strict=True)):
+    for i, (x, row) in enumerate(
+        zip(advice.x, predicted_rows(learned, ids, advice.x, list(question.lines)), strict=True)
+    ):
         distances = distance(lab.x[mixed], x, spans)
         nearest = int(mixed[distances.argmin()])
         rows.append(
@@ -195,7 +226,9 @@ def _rows(
                 **vars(row),
                 nearest=_neighbour(lab, x, nearest if anchor is None else anchor),
                 repeat_of=lab.ids[nearest] if distances.min() < 1e-9 else None,
-                chance_of_improving=None if advice.improving is None else float(advice.improving[i]),
+                chance_of_improving=None
+                if advice.improving is None
+                else float(advice.improving[i]),
                 mix=materials.mix(x, spec.mixer.volume, spec.mixer.fill_factor),
             )
         )
@@ -206,14 +239,22 @@ def _neighbour(lab: Lab, x: Floats, row: int) -> Neighbour:
     changes: dict[str, float | str] = {}
     for column, new, old in zip(lab.inputs, x.tolist(), lab.x[row].tolist(), strict=True):
         if abs(new - old) > 1e-9:
-            changes[column.name] = round(new - old, 8) if column.levels is None else column.levels[int(old)]
+            changes[column.name] = (
+                round(new - old, 8) if column.levels is None else column.levels[int(old)]
+            )
     return Neighbour(lab.ids[row], changes)
 
 
 def _batch_warnings(lab: Lab, rows: list[SuggestedRow], asked_for: int) -> list[str]:
-    warnings = [f"{row.id} repeats {row.repeat_of}, which has been mixed before." for row in rows if row.repeat_of]
+    warnings = [
+        f"{row.id} repeats {row.repeat_of}, which has been mixed before."
+        for row in rows
+        if row.repeat_of
+    ]
     if len(rows) < asked_for:
-        warnings.append(f"The spec leaves only {counted(len(rows), 'recipe')} to choose from, not {asked_for}.")
+        warnings.append(
+            f"The spec leaves only {counted(len(rows), 'recipe')} to choose from, not {asked_for}."
+        )
     if waiting := listed((lab.ids[i] for i in np.flatnonzero(lab.pending)), most=12):
         warnings.append(f"Awaiting results, so not suggested again: {waiting}.")
     return warnings

@@ -13,14 +13,24 @@ from gumstock.wording import exact, listed, percent, rounded
 
 
 def summarise(
-    advice: Advice, rows: Sequence[SuggestedRow], size: int, lines: Sequence[Line], relax: Sequence[Relaxation], lab: Lab
+    advice: Advice,
+    rows: Sequence[SuggestedRow],
+    size: int,
+    lines: Sequence[Line],
+    relax: Sequence[Relaxation],
+    lab: Lab,
 ) -> list[str]:
     best = max(rows, key=lambda row: row.probability or 0)
     chance = f"{best.id} has the best chance to meet the spec: {percent(best.probability or 0)}."
     if size > 1:
-        chance += f" The chance that at least one of {'the first ' * (len(rows) > size)}{size} does is {percent(advice.batch_chance)}."
+        chance += (
+            f" The chance that at least one of {'the first ' * (len(rows) > size)}{size} does is "
+            f"{percent(advice.batch_chance)}."
+        )
     if not any(line.limited for line in lines):
-        sentences = ["The spec has goals and no limits, so every recipe passes. These promise the most."]
+        sentences = [
+            "The spec has goals and no limits, so every recipe passes. These promise the most."
+        ]
     elif advice.verdict == "out-of-reach":
         sentences = ["No allowed recipe has even a 1% chance to meet the spec. These come nearest."]
     else:
@@ -32,16 +42,25 @@ def summarise(
         )
     if advice.blocked is not None:
         moves = [
-            f"the {item.limit} of {item.property} from {exact(round(item.now, 6))} to {exact(item.needed)} "
+            f"the {item.limit} of {item.property} from {exact(round(item.now, 6))} to "
+            f"{exact(item.needed)} "
             f"({'+' * (item.needed > item.now)}{rounded(item.needed - item.now)})"
             for item in relax
         ]
         limits = [move for move, item in zip(moves, relax, strict=True) if item.property != "cost"]
-        opening = "To bring it within reach" if advice.verdict == "out-of-reach" else "On the data so far"
+        opening = (
+            "To bring it within reach" if advice.verdict == "out-of-reach" else "On the data so far"
+        )
         if limits:
-            sentences.append(f"{opening}, relax {listed(limits)}: the chance would then be {percent(advice.blocked.chance)}.")
+            sentences.append(
+                f"{opening}, relax {listed(limits)}: "
+                f"the chance would then be {percent(advice.blocked.chance)}."
+            )
         if advice.over_budget is not None:
-            sentences.append(f"Or raise {moves[-1]}: the chance would then be {percent(advice.over_budget.chance)}.")
+            sentences.append(
+                f"Or raise {moves[-1]}: the chance would then be "
+                f"{percent(advice.over_budget.chance)}."
+            )
     if advice.to_beat is not None and advice.improving is not None:
         leader, odds = lab.ids[advice.to_beat], float(advice.improving.max())
         sentences.append(
@@ -49,12 +68,19 @@ def summarise(
             f"{rows[int(advice.improving.argmax())].id} does better is {percent(odds)}."
         )
     if len(rows) > size:
-        sentences.append(f"All {len(rows)} candidates are ranked. The workbook takes the first {size}; --batch picks a set that complements itself.")
+        sentences.append(
+            f"All {len(rows)} candidates are ranked. The workbook takes the first {size}; "
+            f"--batch picks a set that complements itself."
+        )
     return sentences
 
 
 def already_passing(ids: Sequence[str]) -> list[str]:
-    return [f"Already mixed, and met every limit on the properties: {listed(ids, most=12)}."] if ids else []
+    return (
+        [f"Already mixed, and met every limit on the properties: {listed(ids, most=12)}."]
+        if ids
+        else []
+    )
 
 
 def relaxations(advice: Advice, spec: Spec, materials: Materials) -> list[Relaxation]:
@@ -77,8 +103,14 @@ def describe_allowed(lab: Lab, space: Space) -> dict[str, str]:
     for column, axis in zip(lab.inputs, space.axes, strict=True):
         if axis.choices is not None or not axis.free:
             values = (column.shown(value) for value in axis.choices or [axis.low])
-            text = listed((exact(value) if isinstance(value, float) else str(value) for value in values), last="or")
+            text = listed(
+                (exact(value) if isinstance(value, float) else str(value) for value in values),
+                last="or",
+            )
         else:
-            text = f"{exact(round(axis.low, 6))} to {exact(round(axis.high, 6))} in steps of {exact(axis.step)}"
+            text = (
+                f"{exact(round(axis.low, 6))} to {exact(round(axis.high, 6))} in steps of "
+                f"{exact(axis.step)}"
+            )
         described[column.name] = f"{text} ({axis.origin})" if axis.origin else text
     return described

@@ -47,7 +47,11 @@ def show(answer: Checked | Predicted | Suggested, folder: Path) -> None:
         for line in answer.layout:
             say(line)
         origins = [row.origin for row in answer.rows]
-        say(f"{counted(len(origins), 'row')}: " + ", ".join(f"{origins.count(o)} {o}" for o in dict.fromkeys(origins)) + ".")
+        say(
+            f"{counted(len(origins), 'row')}: "
+            + ", ".join(f"{origins.count(o)} {o}" for o in dict.fromkeys(origins))
+            + "."
+        )
         _print(console, tables.columns(answer))
     else:
         detailed = len(answer.rows) if len(answer.rows) <= 8 else 0
@@ -78,7 +82,10 @@ def show(answer: Checked | Predicted | Suggested, folder: Path) -> None:
     say(f"Report: {folder / REPORT}")
     if isinstance(answer, Suggested):
         say(f"Workbook: {folder / WORKBOOK}")
-        say(f"Type the results into that workbook, then: gumstock suggest {_quoted(folder / WORKBOOK)}")
+        say(
+            f"Type the results into that workbook, then: "
+            f"gumstock suggest {_quoted(folder / WORKBOOK)}"
+        )
 
 
 def show_example(paths: Sequence[Path], as_json: bool) -> None:
@@ -92,12 +99,18 @@ def show_example(paths: Sequence[Path], as_json: bool) -> None:
 
 def _quoted(path: Path) -> str:
     if sys.platform == "win32":
-        return str(path) if str(path).translate(dict.fromkeys(map(ord, "\\:._-"))).isalnum() else f'"{path}"'
+        return (
+            str(path)
+            if str(path).translate(dict.fromkeys(map(ord, "\\:._-"))).isalnum()
+            else f'"{path}"'
+        )
     return shlex.quote(str(path))
 
 
 def _print(console: Console, content: tables.Table, title: str = "") -> None:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True, padding=(0, 1))
+    table = Table(
+        box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True, padding=(0, 1)
+    )
     for name in content.header:
         table.add_column(Text(name), overflow="fold")
     for i, row in enumerate(content.rows):
@@ -111,5 +124,11 @@ def _print(console: Console, content: tables.Table, title: str = "") -> None:
 
 
 def _cell(entry: tables.Entry) -> Text:
-    aside = f"({entry.aside.replace(' to ', '–' if '-' not in entry.aside else ' to ')})" if entry.aside and entry.text else entry.aside
-    return Text.assemble((entry.text, _TONES.get(entry.tone, "")), (" " * bool(aside) + aside, "dim"))
+    aside = (
+        f"({entry.aside.replace(' to ', '–' if '-' not in entry.aside else ' to ')})"
+        if entry.aside and entry.text
+        else entry.aside
+    )
+    return Text.assemble(
+        (entry.text, _TONES.get(entry.tone, "")), (" " * bool(aside) + aside, "dim")
+    )

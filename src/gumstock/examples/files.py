@@ -8,7 +8,7 @@ import numpy as np
 from gumstock.examples import synthetic
 from gumstock.recipes.lab import SYNTHETIC
 
-_COMPOUNDS = 24
+_COMPOUNDS = 36
 _SECTIONS = {"SMR 20": "Masterbatch", "Sulphur": "Final stage"}
 
 
@@ -27,16 +27,23 @@ def _synthetic_lab() -> dict[str, bytes]:
     book.start("Tread study", [24, 9, 9] + [7] * _COMPOUNDS).freeze_panes(3, 1)
     book.add([SYNTHETIC], "title")
     book.add()
-    book.add(["Ingredient", "Unit", "Price per kg", *(f"T{n}" for n in range(1, _COMPOUNDS + 1))], "header")
+    book.add(
+        ["Ingredient", "Unit", "Price per kg", *(f"T{n}" for n in range(1, _COMPOUNDS + 1))],
+        "header",
+    )
     padding = [None] * (_COMPOUNDS + 2)
-    for (name, (_, _, price)), amounts in zip(synthetic.INGREDIENTS.items(), x.T.tolist(), strict=True):
+    for (name, (_, _, price)), amounts in zip(
+        synthetic.INGREDIENTS.items(), x.T.tolist(), strict=True
+    ):
         if name in _SECTIONS:
             book.add([_SECTIONS[name], *padding], "section")
         book.add([name, "phr", price, *(amount or None for amount in amounts)])
     book.add(["Total", "phr", None, *x.sum(axis=1).round(2).tolist()], "bold")
     book.add()
     book.add(["Results", *padding], "section")
-    for (name, (unit, _, _)), values in zip(synthetic.PROPERTIES.items(), y.T.tolist(), strict=True):
+    for (name, (unit, _, _)), values in zip(
+        synthetic.PROPERTIES.items(), y.T.tolist(), strict=True
+    ):
         cells: list[object] = list(values)
         if name == "t90":
             cells = ["{}:{:02}".format(*divmod(round(60 * value), 60)) for value in values]
@@ -46,7 +53,10 @@ def _synthetic_lab() -> dict[str, bytes]:
             cells[6] = cells[15] = "n.d."
         book.add([name, unit or None, None, *cells])
     new = [["Compound", *synthetic.INGREDIENTS]]
-    new += [[f"Idea {n}", *(f"{v:g}" for v in row)] for n, row in enumerate(synthetic.random_recipes(3, rng), 1)]
+    new += [
+        [f"Idea {n}", *(f"{v:g}" for v in row)]
+        for n, row in enumerate(synthetic.random_recipes(3, rng), 1)
+    ]
     return {
         "synthetic-lab.xlsx": book.close(),
         **_bundled("synthetic-lab.toml"),

@@ -50,11 +50,30 @@ def true_properties(x: Floats) -> Floats:
     return np.column_stack(
         [
             100 * stiffness**0.85 / (stiffness**0.85 + 1.9),
-            28 * np.exp(-0.0042 * br - 14 * (filler - 0.17) ** 2 - 0.35 * np.log(network / 1.3) ** 2 - 0.006 * oil - 0.006 * bare),
+            28
+            * np.exp(
+                -0.0042 * br
+                - 14 * (filler - 0.17) ** 2
+                - 0.35 * np.log(network / 1.3) ** 2
+                - 0.006 * oil
+                - 0.006 * bare
+            ),
             880 * network**-0.42 * np.exp(-2.3 * filler - 0.0022 * br + 0.005 * oil),
-            118 * np.exp(-0.0085 * br + 22 * (filler - 0.21) ** 2 + 0.013 * oil + 0.012 * bare) * network**-0.15,
-            (0.045 + 0.0016 * black * (1 + black / 90) + 0.0006 * silica + 0.0008 * bare + 0.001 * oil) * network**-0.4,
-            9.5 * accelerator**-0.5 * sulfur**-0.18 * np.exp(0.004 * br + 0.005 * silica + 0.008 * bare - 0.004 * black + 0.02 * zinc),
+            118
+            * np.exp(-0.0085 * br + 22 * (filler - 0.21) ** 2 + 0.013 * oil + 0.012 * bare)
+            * network**-0.15,
+            (
+                0.045
+                + 0.0016 * black * (1 + black / 90)
+                + 0.0006 * silica
+                + 0.0008 * bare
+                + 0.001 * oil
+            )
+            * network**-0.4,
+            9.5
+            * accelerator**-0.5
+            * sulfur**-0.18
+            * np.exp(0.004 * br + 0.005 * silica + 0.008 * bare - 0.004 * black + 0.02 * zinc),
         ]
     )
 
@@ -65,18 +84,22 @@ def random_recipes(count: int, rng: np.random.Generator) -> Floats:
     x = np.round(rng.uniform(low, high, (count, len(low))) / step) * step
     x[:, 1] = 100 - x[:, 0]
     x[:, 4] = x[:, 3] * rng.uniform(0.04, 0.1, count)
-    return np.round(x, 1)
+    return np.asarray(np.round(x, 1))
 
 
 def tested(x: Floats, rng: np.random.Generator) -> Floats:
     """One noisy test of each recipe, to the digits that a lab reports."""
     _, noise, decimals = zip(*PROPERTIES.values(), strict=True)
     y = true_properties(x) * np.exp(rng.normal(0, noise, (len(x), len(noise))))
-    return np.column_stack([np.round(values, digits) for values, digits in zip(y.T, decimals, strict=True)])
+    return np.column_stack(
+        [np.round(values, digits) for values, digits in zip(y.T, decimals, strict=True)]
+    )
 
 
 def meets_limits(y: Floats) -> Mask:
-    low, high = np.array([(limits.get("min", -np.inf), limits.get("max", np.inf)) for limits in LIMITS.values()]).T
+    low, high = np.array(
+        [(limits.get("min", -np.inf), limits.get("max", np.inf)) for limits in LIMITS.values()]
+    ).T
     return np.asarray(((y >= low) & (y <= high)).all(axis=1))
 
 

@@ -40,9 +40,11 @@ class Forecast:
         edges = self.scale.to_model(np.array([low, high]))
         a, b = ((np.clip(edge, -1e12, 1e12) - self.mean) / self.sd for edge in edges)
         if high == np.inf or low == -np.inf:
-            return np.maximum(log_ndtr(-a if high == np.inf else b), -1e6)
+            return np.asarray(np.maximum(log_ndtr(-a if high == np.inf else b), -1e6))
         upper, lower = log_ndtr(np.where(a > 0, -a, b)), log_ndtr(np.where(a > 0, -b, a))
-        return np.asarray(np.maximum(upper + np.log(-np.expm1(np.minimum(lower - upper, -1e-300))), -1e6))
+        return np.asarray(
+            np.maximum(upper + np.log(-np.expm1(np.minimum(lower - upper, -1e-300))), -1e6)
+        )
 
 
 class Posterior(Protocol):
@@ -63,17 +65,28 @@ class Fitted:
     features: Features
     posteriors: Mapping[str, Posterior]  # a property with no results has none
 
-    def predict(self, x: Floats, names: Iterable[str] | None = None, noise: bool = True) -> dict[str, Forecast]:
-        chunks = [self.features(x[start : start + _CHUNK]) for start in range(0, max(len(x), 1), _CHUNK)]
+    def predict(
+        self, x: Floats, names: Iterable[str] | None = None, noise: bool = True
+    ) -> dict[str, Forecast]:
+        chunks = [
+            self.features(x[start : start + _CHUNK]) for start in range(0, max(len(x), 1), _CHUNK)
+        ]
         forecasts = {}
         for name in self.posteriors if names is None else names:
             posterior = self.posteriors[name]
             mean, variance = np.hstack([posterior.marginal(chunk) for chunk in chunks])
-            forecasts[name] = Forecast(posterior.scale, mean, np.sqrt(variance + noise * posterior.noise**2))
+            forecasts[name] = Forecast(
+                posterior.scale, mean, np.sqrt(variance + noise * posterior.noise**2)
+            )
         return forecasts
 
     def draws(
-        self, x: Floats, count: int, rng: np.random.Generator, names: Iterable[str] | None = None, noise: bool = True
+        self,
+        x: Floats,
+        count: int,
+        rng: np.random.Generator,
+        names: Iterable[str] | None = None,
+        noise: bool = True,
     ) -> dict[str, Floats]:
         """`count` possible outcomes of all the recipes together, in each property's own units."""
         features, draws = self.features(x), {}

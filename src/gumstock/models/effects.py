@@ -28,7 +28,9 @@ class Effect:
 def effects(fitted: Fitted, lab: Lab, around: Floats) -> list[Effect]:
     """Each varied input over its range in the data; its partners in a fixed sum make room."""
     tried = lab.x[lab.measured]
-    sums: list[Floats] = [np.isin(range(len(lab.inputs)), group).astype(float) for group, _ in constant_sums(lab)]
+    sums: list[Floats] = [
+        np.isin(range(len(lab.inputs)), group).astype(float) for group, _ in constant_sums(lab)
+    ]
     if lab.polymers_sum_to_100:
         sums.insert(0, np.array([column.rubber_share for column in lab.inputs]))
     found = []
@@ -50,5 +52,17 @@ def effects(fitted: Fitted, lab: Lab, around: Floats) -> list[Effect]:
             clear = np.ptp(mean) ** 2 > 1.96**2 * (covariance.trace() - 2 * covariance[0, 1])
             shown = [column.shown(amount) for amount in x[:, j]]
             change = float(value[ends[1]] - value[ends[0]])
-            found.append(Effect(column.name, name, shown, value.tolist(), low.tolist(), high.tolist(), change, float(np.ptp(value)), bool(clear)))
+            found.append(
+                Effect(
+                    column.name,
+                    name,
+                    shown,
+                    value.tolist(),
+                    low.tolist(),
+                    high.tolist(),
+                    change,
+                    float(np.ptp(value)),
+                    bool(clear),
+                )
+            )
     return found

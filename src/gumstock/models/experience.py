@@ -23,7 +23,11 @@ def outside_experience(lab: Lab, x: Floats) -> list[list[str]]:
                 reasons[i].append(f"{column.name} {column.shown(values[i])} was never tried")
             continue
         low, high, margin = past.min(), past.max(), _MARGIN * np.ptp(past) + 1e-9
-        span = f"{exact(round(low, 4))} to {exact(round(high, 4))}" if high > low else f"only {exact(low)}"
+        span = (
+            f"{exact(round(low, 4))} to {exact(round(high, 4))}"
+            if high > low
+            else f"only {exact(low)}"
+        )
         for i in np.flatnonzero((values < low - margin) | (values > high + margin)):
             reasons[i].append(f"{column.name} is {exact(values[i])} (tried: {span})")
     # Each input may be in range and their combination still be new.
@@ -33,5 +37,7 @@ def outside_experience(lab: Lab, x: Floats) -> list[list[str]]:
     inverse = np.linalg.inv(past.T @ past + _RIDGE * np.eye(past.shape[1]))
     usual, leverage = ((points @ inverse * points).sum(axis=1) for points in (past, new))
     for i in np.flatnonzero(leverage > _FURTHER * usual.max() + 1e-9):
-        reasons[i] = reasons[i] or ["each input is in range, but no past recipe combines them this way"]
+        reasons[i] = reasons[i] or [
+            "each input is in range, but no past recipe combines them this way"
+        ]
     return reasons

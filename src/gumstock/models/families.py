@@ -10,5 +10,7 @@ MODELS: dict[str, Model] = {"gp": GaussianProcess()}
 
 def model_named(name: str) -> Model:
     if name.casefold() not in MODELS:
-        raise InputError(f"--model: there is no model '{name}'. Choose {listed(MODELS, last='or')}.")
+        raise InputError(
+            f"--model: there is no model '{name}'. Choose {listed(MODELS, last='or')}."
+        )
     return MODELS[name.casefold()]

@@ -26,9 +26,15 @@ class Features:
         self._knee = np.nan_to_num(2 * doses, nan=_UNTRIED_SPAN)
         values = self._compressed(x)
         self._centre, span = values.mean(axis=0), np.ptp(values, axis=0)
-        allowed = 0.0 if space is None else np.ptp(self._compressed(np.array([space.low, space.high])), axis=0)
+        allowed = (
+            0.0
+            if space is None
+            else np.ptp(self._compressed(np.array([space.low, space.high])), axis=0)
+        )
         untried = np.maximum(allowed, np.where(self._centre == 0, 1.0, np.abs(self._centre)))
-        self._span = np.where(span > 0, np.maximum(span, _LEAST_SPAN * self._centre * self._weighed), untried)
+        self._span = np.where(
+            span > 0, np.maximum(span, _LEAST_SPAN * self._centre * self._weighed), untried
+        )
         pairs = [
             (j, level)
             for j, column in enumerate(lab.inputs)

@@ -10,13 +10,13 @@ from gumstock.arrays import Floats, Ints
 from gumstock.errors import InputError
 from gumstock.models.base import Fitted
 from gumstock.models.features import Features
-from gumstock.models.kernel import Kernel, factorise, tune
+from gumstock.models.kernel import Kernel, factorise
 from gumstock.models.scales import Scale, candidate_scales
+from gumstock.models.tuning import tune
 from gumstock.recipes.lab import Lab, Property
 from gumstock.specs.space import Space
 
 MOST_RESULTS = 4000  # per property: memory grows with the square, and time with the cube
-_MOST_TO_TUNE_ON = 500
 # Hyperparameters tuned on n compounds are themselves uncertain: variances grow by this over n.
 _DOUBT = 10.0
 _BOUND_PASSES = 12
@@ -52,7 +52,9 @@ class Process:
         return mean, blas.dtrmm(1.0, self.root, between.T, lower=True, overwrite_b=True)
 
 
-def condition(kernel: Kernel, features: Floats, targets: Floats, extra_variance: Floats) -> tuple[Floats, Floats]:
+def condition(
+    kernel: Kernel, features: Floats, targets: Floats, extra_variance: Floats
+) -> tuple[Floats, Floats]:
     root = factorise(kernel(features, features), kernel.noise**2 + extra_variance)
     return root, root @ targets @ root
 
@@ -66,33 +68,39 @@ class GaussianProcess:
             rows = lab.measured & np.isfinite(lab.y[:, j])
             if rows.sum() > MOST_RESULTS:
                 raise InputError(
-                    f"{lab.source}: {prop.name} has {rows.sum():,} results, and the model takes up to "
+                    f"{lab.source}: {prop.name} has {rows.sum():,} results, "
+                    f"and the model takes up to "
                     f"{MOST_RESULTS:,}. Keep one family of compounds per file."
                 )
             if rows.any():
                 compounds = len(set(lab.replicates[rows].tolist()))
-                posteriors[prop.name] = _learn(table[rows], features.inputs, lab.y[rows, j], lab.side[rows, j], prop, compounds)
+                posteriors[prop.name] = _learn(
+                    table[rows], features.inputs, lab.y[rows, j], lab.side[rows, j], prop, compounds
+                )
         return Fitted(features, posteriors)
 
 
-def _learn(features: Floats, inputs: Ints, y: Floats, side: Ints, prop: Property, recipes: int) -> Process:
+def _learn(
+    features: Floats, inputs: Ints, y: Floats, side: Ints, prop: Property, recipes: int
+) -> Process:
     scales = candidate_scales(y, prop.low, prop.high)
     versions = np.array([scale.to_model(y) for scale in scales])
     slopes = np.array([scale.log_slope(y) for scale in scales])
     centres = versions.mean(axis=1)
     # A handful of results, or results that are all alike, understate how far a property can move.
-    least = (0.15 if recipes < 4 or side.all() else 0.01 * (np.ptp(y) == 0)) * (np.abs(y).mean() or 1.0)
+    least = (0.15 if recipes < 4 or side.all() else 0.01 * (np.ptp(y) == 0)) * (
+        np.abs(y).mean() or 1.0
+    )
     spreads = np.maximum(versions.std(axis=1), least * np.exp(slopes.mean(axis=1)))
     versions = (versions - centres[:, None]) / spreads[:, None]
     slopes -= np.log(spreads)[:, None]
 
-    some = np.linspace(0, len(y) - 1, min(len(y), _MOST_TO_TUNE_ON)).astype(int)
     extra = np.zeros(len(y))
-    kernel, best = tune(features[some], inputs, versions[:, some], slopes[:, some].sum(axis=1), extra[some])
+    kernel, best = tune(features, inputs, versions, slopes, extra)
     targets = versions[best]
     for _ in range(2 if side.any() else 0):
         targets, extra = _stand_ins_for_bounds(kernel, features, versions[best], side)
-        kernel, _ = tune(features[some], inputs, targets[None, some], np.zeros(1), extra[some])
+        kernel, _ = tune(features, inputs, targets[None], slopes[[best]], extra)
     doubt, spread = 1 + _DOUBT / recipes, float(spreads[best])
     return Process(
         kernel,
@@ -106,7 +114,9 @@ def _learn(features: Floats, inputs: Ints, y: Floats, side: Ints, prop: Property
     )
 
 
-def _stand_ins_for_bounds(kernel: Kernel, features: Floats, z: Floats, side: Ints) -> tuple[Floats, Floats]:
+def _stand_ins_for_bounds(
+    kernel: Kernel, features: Floats, z: Floats, side: Ints
+) -> tuple[Floats, Floats]:
     """A value and an added variance that say what each bound says (expectation propagation).
 
     ">600" where 800 is expected says nothing; where 500 is expected, it says "about 600".

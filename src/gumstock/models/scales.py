@@ -40,11 +40,15 @@ class Scale:
         if self.knee is None:
             return np.zeros_like(y)
         above, below = self._room(y)
-        return np.asarray(np.log((np.exp(-below) / -np.expm1(-below) - 1 / np.expm1(-above)) / self.knee))
+        return np.asarray(
+            np.log((np.exp(-below) / -np.expm1(-below) - 1 / np.expm1(-above)) / self.knee)
+        )
 
     def _room(self, y: Floats) -> tuple[Floats, Floats]:
         y, knee = np.clip(y, self.low, self.high), self.knee or 1.0
-        return (y - self.low) / knee, np.full_like(y, inf) if self.high == inf else (self.high - y) / knee
+        return (y - self.low) / knee, np.full_like(y, inf) if self.high == inf else (
+            self.high - y
+        ) / knee
 
 
 def _softplus(z: Floats) -> Floats:

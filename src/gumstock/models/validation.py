@@ -45,7 +45,9 @@ def assign_folds(groups: Ints, rng: np.random.Generator) -> Ints:
     return np.asarray(rng.permutation(len(distinct))[index] % FOLDS)
 
 
-def hold_out(model: Model, lab: Lab, folds: Ints, step: Callable[[], None] = lambda: None) -> HeldOut:
+def hold_out(
+    model: Model, lab: Lab, folds: Ints, step: Callable[[], None] = lambda: None
+) -> HeldOut:
     """Everything is refitted in each fold: scaling, hyperparameters and the choice of scale."""
     value, low, high, mean = np.full((4, *lab.y.shape), np.nan)
     for fold in range(FOLDS):
@@ -67,18 +69,27 @@ def track_records(lab: Lab, held_out: HeldOut) -> list[TrackRecord]:
     for j, prop in enumerate(lab.properties):
         known = lab.measured & np.isfinite(lab.y[:, j])
         rows = known & (lab.side[:, j] == 0) & np.isfinite(held_out.value[:, j])
-        counts = prop.name, int(known.sum()), len(set(lab.compounds[known].tolist())), repeatability(lab, j)
+        counts = (
+            prop.name,
+            int(known.sum()),
+            len(set(lab.compounds[known].tolist())),
+            repeatability(lab, j),
+        )
         if len(set(lab.compounds[rows].tolist())) < _FEWEST_COMPOUNDS:
             records.append(TrackRecord(*counts))
             continue
         y = lab.y[rows, j]
         squares = [(guess[rows, j] - y) ** 2 for guess in (held_out.value, held_out.mean)]
         rmse, naive = (float(np.sqrt(errors.mean())) for errors in squares)
-        gains = np.bincount(np.unique(lab.compounds[rows], return_inverse=True)[1], squares[1] - squares[0])
+        gains = np.bincount(
+            np.unique(lab.compounds[rows], return_inverse=True)[1], squares[1] - squares[0]
+        )
         steady = gains.mean() * len(gains) ** 0.5 > _SIGNIFICANT * gains.std(ddof=1)
         better = rmse < (_A_LITTLE_BETTER if steady else _PLAINLY_BETTER) * naive
         inside = (y >= held_out.low[rows, j]) & (y <= held_out.high[rows, j])
         varies = bool(np.ptp(y) > 0)
         r2 = float(1 - rmse**2 / y.var()) if varies else None
-        records.append(TrackRecord(*counts, rmse, naive, r2, float(inside.mean()), varies and better))
+        records.append(
+            TrackRecord(*counts, rmse, naive, r2, float(inside.mean()), varies and better)
+        )
     return records

@@ -25,8 +25,12 @@ class Aligned:
 
 def choices_like(history: Lab) -> list[Choice]:
     """Read another file's columns as the history's were read."""
-    roles = [(c.label, Role.INGREDIENT if c.is_ingredient else Role.SETTING) for c in history.inputs]
-    roles += [(name, Role.NOTE) for name in [*(p.label for p in history.properties), *history.labels]]
+    roles = [
+        (c.label, Role.INGREDIENT if c.is_ingredient else Role.SETTING) for c in history.inputs
+    ]
+    roles += [
+        (name, Role.NOTE) for name in [*(p.label for p in history.properties), *history.labels]
+    ]
     return [Choice(name, role, history.source, optional=True) for name, role in roles]
 
 
@@ -43,7 +47,10 @@ def align(new: Lab, history: Lab) -> Aligned:
                 f"'{history.inputs[found[0]].name}'. Keep one."
             )
     if not sources:
-        raise InputError(f"{new.source}: none of the data's inputs is here. Use the names {listed((c.name for c in history.inputs), most=20)}.")
+        raise InputError(
+            f"{new.source}: none of the data's inputs is here. "
+            f"Use the names {listed((c.name for c in history.inputs), most=20)}."
+        )
     notes: list[str] = []
     has_recipe = np.isfinite(new.typed[:, list(sources.values())]).any(axis=1)
     inputs, typed = list(history.inputs), np.full((len(new.ids), len(history.inputs)), np.nan)
@@ -51,7 +58,9 @@ def align(new: Lab, history: Lab) -> Aligned:
         if j in sources:
             inputs[j], typed[:, j] = _converted(new, sources[j], column)
         else:
-            typed[has_recipe, j] = _stand_in(new, history, j, [new.inputs[k] for k in strangers], notes)
+            typed[has_recipe, j] = _stand_in(
+                new, history, j, [new.inputs[k] for k in strangers], notes
+            )
     empty = np.empty((len(new.ids), 0))
     aligned = replace(
         history,
@@ -68,15 +77,21 @@ def align(new: Lab, history: Lab) -> Aligned:
         notes=new.notes,
     )
     predictable = aligned.has_recipe.copy()
-    notes += [f"{new.ids[i]}: no recipe is given, so nothing is predicted." for i in np.flatnonzero(~predictable)]
+    notes += [
+        f"{new.ids[i]}: no recipe is given, so nothing is predicted."
+        for i in np.flatnonzero(~predictable)
+    ]
     for k in strangers:
         column = new.inputs[k]
         if not column.is_ingredient:
-            notes.append(f"{new.source}: '{column.name}' is not an input in the data, and is ignored.")
+            notes.append(
+                f"{new.source}: '{column.name}' is not an input in the data, and is ignored."
+            )
         elif (used := new.x[:, k] > 0).any():
             predictable &= ~used
             notes.append(
-                f"{listed((new.ids[i] for i in np.flatnonzero(used)), most=20)}: nothing is predicted, "
+                f"{listed((new.ids[i] for i in np.flatnonzero(used)), most=20)}: "
+                f"nothing is predicted, "
                 f"as {column.name} is in no past recipe."
             )
     return Aligned(replace(history, inputs=tuple(inputs)), aligned, predictable, notes)
@@ -86,9 +101,15 @@ def _converted(new: Lab, k: int, column: Input) -> tuple[Input, Floats]:
     given, values = new.inputs[k], new.typed[:, k]
     if column.levels is None:
         if given.levels:
-            raise InputError(f"{new.source}: '{given.name}' holds text ('{given.levels[0]}'), but numbers in the data. Type numbers.")
+            raise InputError(
+                f"{new.source}: '{given.name}' holds text ('{given.levels[0]}'), "
+                f"but numbers in the data. Type numbers."
+            )
         if given.unit and column.unit and not same_unit(given.unit, column.unit):
-            raise InputError(f"{new.source}: '{given.name}' is in {given.unit}, but in {column.unit} in the data. Convert it.")
+            raise InputError(
+                f"{new.source}: '{given.name}' is in {given.unit}, "
+                f"but in {column.unit} in the data. Convert it."
+            )
         return column, values
     levels = {name_key(level): level for level in column.levels}
     codes = np.full(len(values), np.nan)
@@ -106,7 +127,12 @@ def _stand_in(new: Lab, history: Lab, j: int, strangers: list[Input], notes: lis
     misspelt = did_you_mean(column.name, [other.name for other in strangers])
     if not misspelt and len(past) and (np.ptp(past) == 0 or column.class_ == "measured"):
         value = float(np.median(past))
-    elif not misspelt and column.is_ingredient and (past == 0).any() and all(s.is_ingredient for s in strangers):
+    elif (
+        not misspelt
+        and column.is_ingredient
+        and (past == 0).any()
+        and all(s.is_ingredient for s in strangers)
+    ):
         value = 0.0
     else:
         raise InputError(
@@ -114,5 +140,8 @@ def _stand_in(new: Lab, history: Lab, j: int, strangers: list[Input], notes: lis
             f"Add it, or correct its name.{misspelt.replace('Did you mean', 'Is it')}"
         )
     shown = column.shown(value)
-    notes.append(f"{new.source} has no {column.name}, so it is taken as {shown if isinstance(shown, str) else exact(value)}.")
+    notes.append(
+        f"{new.source} has no {column.name}, "
+        f"so it is taken as {shown if isinstance(shown, str) else exact(value)}."
+    )
     return value

@@ -42,9 +42,9 @@ Stage = Annotated[str, BeforeValidator(one_of({"masterbatch": "first|1", "final"
 class Facts(Form):
     """What may be said of an input, in the catalogue or in a spec."""
 
-    class_: Class | None = Field(None, alias="class")
-    density: Number | None = Field(None, gt=0, le=25)
-    oil: Number | None = Field(None, ge=0)
+    class_: Class | None = Field(default=None, alias="class")
+    density: Number | None = Field(default=None, gt=0, le=25)
+    oil: Number | None = Field(default=None, ge=0)
     stage: Stage | None = None
 
 
@@ -52,9 +52,9 @@ class IngredientEntry(Facts):
     names: tuple[str, ...] = ()
     like: str | None = None
     typical: bool = False
-    surface_area: Number | None = Field(None, gt=0)
+    surface_area: Number | None = Field(default=None, gt=0)
     surface_method: str | None = None
-    structure: Number | None = Field(None, gt=0)
+    structure: Number | None = Field(default=None, gt=0)
 
 
 class PropertyEntry(Form):
@@ -62,12 +62,12 @@ class PropertyEntry(Form):
     unit: str = ""
     min: Number | None = None
     max: Number | None = None
-    scatter: Number | None = Field(None, gt=0)
+    scatter: Number | None = Field(default=None, gt=0)
 
 
 class SettingEntry(Form):
     names: tuple[str, ...] = ()
-    class_: Class = Field("process", alias="class")
+    class_: Class = Field(default="process", alias="class")
 
 
 class CatalogueFile(Form):
@@ -88,12 +88,37 @@ class Match(Generic[E]):
     @property
     def whole(self) -> bool:
         """Whether the header names just this: 'TDAE oil 2' does, 'oil uptake' does not."""
-        return all(len(word) <= 2 or not word.isalpha() or word in _FILLER_WORDS for word in self.rest)
+        return all(
+            len(word) <= 2 or not word.isalpha() or word in _FILLER_WORDS for word in self.rest
+        )
 
 
 _FILLER_WORDS = frozenset(
-    "grade powder granules other organic inorganic total content loading level amount dosage "
-    "active treated soluble extended high low cis pure process phr min".split()
+    [
+        "grade",
+        "powder",
+        "granules",
+        "other",
+        "organic",
+        "inorganic",
+        "total",
+        "content",
+        "loading",
+        "level",
+        "amount",
+        "dosage",
+        "active",
+        "treated",
+        "soluble",
+        "extended",
+        "high",
+        "low",
+        "cis",
+        "pure",
+        "process",
+        "phr",
+        "min",
+    ]
 )
 
 
@@ -133,7 +158,7 @@ class Shelf(Generic[E]):
         return Match(name, self.entries[name], rest)
 
     def _preference(self, hit: tuple[str, range]) -> tuple[bool, int]:
-        """A grade says more than its family. Otherwise the last word is the noun: 'silicone oil'."""
+        """A grade says more than its family; else the last word is the noun: 'silicone oil'."""
         entry = self.entries[hit[0]]
         if isinstance(entry, IngredientEntry):
             return bool(entry.like), hit[1].start
@@ -172,7 +197,7 @@ def load_catalogue(path: FilePath | None = None, encoding: str | None = None) ->
 @cache
 def _bundled() -> Catalogue:
     folder = files("gumstock.recipes") / "data"
-    typed = {}
+    typed: dict[str, object] = {}
     for name in ("ingredients.toml", "properties.toml"):
         typed |= tomllib.loads((folder / name).read_text(encoding="utf-8"))
     empty = Catalogue(Shelf({}), Shelf({}), Shelf({}))
@@ -181,19 +206,24 @@ def _bundled() -> Catalogue:
 
 def _overridden(shelf: Shelf[E], additions: Mapping[str, E]) -> dict[str, E]:
     """An entry under a known name changes only the fields that it gives."""
-    entries = dict(shelf.entries)
+    entries: dict[str, E] = dict(shelf.entries)
+    entry: E
     for name, entry in additions.items():
-        if known := shelf.named(name):
+        known: str | None = shelf.named(name)
+        if known:
             changes = entry.model_dump(exclude_unset=True)
             changes["names"] = (*entries[known].names, *entry.names)
             if "density" in changes:
                 changes.setdefault("typical", False)
-            name, entry = known, entries.pop(known).model_copy(update=changes)
-        entries[name] = entry
+            entries[known] = entries.pop(known).model_copy(update=changes)
+        else:
+            entries[name] = entry
     return entries
 
 
-def _inherit(name: str, shelf: Shelf[IngredientEntry], source: str, depth: int = 0) -> IngredientEntry:
+def _inherit(
+    name: str, shelf: Shelf[IngredientEntry], source: str, depth: int = 0
+) -> IngredientEntry:
     entry = shelf.entries[name]
     if entry.like is None:
         return entry

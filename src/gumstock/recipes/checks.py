@@ -7,10 +7,10 @@ from itertools import combinations
 import numpy as np
 
 from gumstock.arrays import Floats, Ints
-from gumstock.tables.names import id_key
 from gumstock.recipes.lab import Lab
 from gumstock.recipes.phr import rubber_parts
 from gumstock.recipes.sums import POLYMER_TOLERANCE, constant_sums
+from gumstock.tables.names import id_key
 from gumstock.wording import exact, listed
 
 _DISAGREEMENT = 4.5  # the range of repeats, in standard deviations; 2.8 is the usual 95% limit
@@ -58,7 +58,10 @@ def _polymer_sums(lab: Lab) -> Iterator[str]:
     if lab.polymers_sum_to_100:
         less_oil = ", less their extender oil," * any(column.oil for column in polymers)
         for i in wrong:
-            yield f"{lab.ids[i]}: the polymers{less_oil} sum to {exact(round(rubber[i], 2))}, not 100."
+            yield (
+                f"{lab.ids[i]}: the polymers{less_oil} sum to "
+                f"{exact(round(rubber[i], 2))}, not 100."
+            )
     elif len(wrong) and polymers and all(column.unit in ("", "phr") for column in polymers):
         yield (
             f"The polymers ({listed(column.name for column in polymers)}) do not sum to 100 in "
@@ -82,7 +85,9 @@ def _shared_ids(lab: Lab) -> Iterator[str]:
         recipes[id_key(lab.ids[i])][lab.x[i, lab.ingredients].tobytes()] = lab.ids[i]
     for found in recipes.values():
         if len(found) > 1:
-            yield f"{next(iter(found.values()))}: this id stands for {len(found)} different recipes."
+            yield (
+                f"{next(iter(found.values()))}: this id stands for {len(found)} different recipes."
+            )
 
 
 def _unmatched(lab: Lab) -> Iterator[str]:
@@ -93,7 +98,11 @@ def _unmatched(lab: Lab) -> Iterator[str]:
         yield (
             f"{listed(references, most=20)}: results but no recipe, so read as a reference sample "
             "that no model learns from."
-            + (f" Recipes with no results: {waiting}. Is an id spelled two ways?" if waiting else "")
+            + (
+                f" Recipes with no results: {waiting}. Is an id spelled two ways?"
+                if waiting
+                else ""
+            )
         )
 
 
@@ -111,7 +120,9 @@ def _disagreeing_repeats(lab: Lab) -> Iterator[str]:
                 usual = max(usual, 1.3 * float(np.median(np.delete(spreads, k))))
             if np.ptp(values) > _DISAGREEMENT * usual:
                 ids = listed(dict.fromkeys(lab.ids[i] for i in rows))
-                findings[ids].append(f"{prop.name} ({exact(values.min())} to {exact(values.max())})")
+                findings[ids].append(
+                    f"{prop.name} ({exact(values.min())} to {exact(values.max())})"
+                )
     for ids, disagreements in findings.items():
         yield f"{ids}: repeats of one recipe disagree on {listed(disagreements)}."
 
@@ -128,13 +139,17 @@ def _never_varied(lab: Lab) -> Iterator[str]:
 
 def _varied_together(lab: Lab) -> Iterator[str]:
     x = np.unique(lab.x, axis=0)
-    varied = [j for j, c in enumerate(lab.inputs) if c.levels is None and len(x) > 3 and np.ptp(x[:, j]) > 0]
+    varied = [
+        j
+        for j, c in enumerate(lab.inputs)
+        if c.levels is None and len(x) > 3 and np.ptp(x[:, j]) > 0
+    ]
     if len(varied) < 2:
         return
     # The two sides of a fixed sum must move together.
     sums = [group for group, _ in constant_sums(lab)]
     sums.append([j for j in varied if lab.inputs[j].class_ == "polymer"])
-    correlation = np.corrcoef(x[:, varied].T)
+    correlation = np.asarray(np.corrcoef(x[:, varied].T))
     for a, b in combinations(range(len(varied)), 2):
         if abs(correlation[a, b]) > _TOGETHER and [varied[a], varied[b]] not in sums:
             yield (

@@ -16,8 +16,24 @@ from gumstock.tables.units import MASS_UNITS, same_unit
 from gumstock.wording import listed
 
 _AS_MADE = re.compile(r"\b(?:un ?aged|original|initial|before|as cured|ungealtert)\b")
-_GENERAL = re.compile(r"(?:(?:test|physical|mechanical) )?(?:results?|propert(?:y|ies)|physicals|tests?|data|sheet \d|)")
-_SETTING_WORDS = frozenset("time temp temperature speed pressure age ratio humidity thickness size".split())
+_GENERAL = re.compile(
+    r"(?:(?:test|physical|mechanical) )?(?:results?|propert(?:y|ies)|physicals|tests?|data|"
+    r"sheet \d|)"
+)
+_SETTING_WORDS = frozenset(
+    [
+        "time",
+        "temp",
+        "temperature",
+        "speed",
+        "pressure",
+        "age",
+        "ratio",
+        "humidity",
+        "thickness",
+        "size",
+    ]
+)
 
 
 @dataclass(frozen=True)
@@ -73,10 +89,13 @@ def gather_columns(blocks: Sequence[Block], catalogue: Catalogue) -> list[Column
             name, *spellings = names[b, f]
             key = name_key(name)
             seen[key] += 1
-            column = columns.setdefault((key, seen[key]), Column(name, part.unit, None, guess.known_as))
+            column = columns.setdefault(
+                (key, seen[key]), Column(name, part.unit, None, guess.known_as)
+            )
             if part.unit and column.unit and not same_unit(part.unit, column.unit):
                 raise InputError(
-                    f"{block.place(part)}: '{name}' is in {part.unit} here, and in {column.unit} at "
+                    f"{block.place(part)}: '{name}' is in {part.unit} here, "
+                    f"and in {column.unit} at "
                     f"{column.place}. Convert one of them, or give it another name."
                 )
             column.unit = column.unit or part.unit
@@ -85,10 +104,14 @@ def gather_columns(blocks: Sequence[Block], catalogue: Catalogue) -> list[Column
             column.spellings += [part.header, *spellings]
             column.parts.append((block, part))
     # A price list may name materials that no recipe uses.
-    return [column for column in columns.values() if any(block.record_rows for block, _ in column.parts)]
+    return [
+        column for column in columns.values() if any(block.record_rows for block, _ in column.parts)
+    ]
 
 
-def _distinct_names(blocks: Sequence[Block], guesses: list[list[Guess]]) -> dict[tuple[int, int], list[str]]:
+def _distinct_names(
+    blocks: Sequence[Block], guesses: list[list[Guess]]
+) -> dict[tuple[int, int], list[str]]:
     """A name and other spellings per field. Two of one name take their section's label."""
     names = {}
     rivals: dict[str, list[list[tuple[int, int]]]] = defaultdict(list)
@@ -151,13 +174,17 @@ def apply_choices(
 
 
 def _side(choice: Choice) -> str:
-    return {Role.PROPERTY: "a property", Role.NOTE: "ignored"}.get(choice.role or Role.SETTING, "an input")
+    return {Role.PROPERTY: "a property", Role.NOTE: "ignored"}.get(
+        choice.role or Role.SETTING, "an input"
+    )
 
 
 def _kind_of_input(column: Column) -> Role:
     if column.role is not None and column.role.is_input:
         return column.role
-    weighed = column.unit in {*MASS_UNITS, "", "%", "kg/m3", "kg/m³"} and (column.numeric or column.empty)
+    weighed = column.unit in {*MASS_UNITS, "", "%", "kg/m3", "kg/m³"} and (
+        column.numeric or column.empty
+    )
     is_set = column.is_result or not _SETTING_WORDS.isdisjoint(words(column.name))
     return Role.INGREDIENT if weighed and not is_set else Role.SETTING
 

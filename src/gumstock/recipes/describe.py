@@ -16,7 +16,9 @@ from gumstock.tables.numbers import read_numbers
 from gumstock.tables.units import same_unit
 
 # "Hardness change" and "rebound index" do not keep the range of hardness or rebound.
-_DERIVED = re.compile(r"\b(?:change|delta|diff\w*|retention|retained|index|rel\w*|log|ln|ratio|shift)\b")
+_DERIVED = re.compile(
+    r"\b(?:change|delta|diff\w*|retention|retained|index|rel\w*|log|ln|ratio|shift)\b"
+)
 _HARDNESS_UNITS = ("Shore A", "Shore D", "Shore 00", "Shore", "IRHD", "Asker C", "points")
 _FINAL = re.compile(r"\bfinal|(?<!non )\bproductive")
 _FIRST = re.compile(r"\bmaster ?batch|\bnon productive")
@@ -45,7 +47,9 @@ def describe_input(column: Column, catalogue: Catalogue) -> Input:
 def with_catalogue_facts(ingredient: Input, catalogue: Catalogue) -> Input:
     match = catalogue.ingredients.find(ingredient.name)
     # "Rubber process aid X" is no polymer: a wrong polymer would break every recipe's sum.
-    if match is None or (match.entry.class_ == "polymer" and not match.whole and match.name == "polymer"):
+    if match is None or (
+        match.entry.class_ == "polymer" and not match.whole and match.name == "polymer"
+    ):
         return ingredient
     entry = match.entry
     return replace(
@@ -79,7 +83,9 @@ def describe_property(column: Column, values: Floats, catalogue: Catalogue) -> P
         # Nearly all that a lab measures is positive, but for temperatures and changes.
         signed = column.unit in ("°C", "°F", "C", "F") or (derived and derived[0] != "index")
         return replace(described, low=-inf if signed or (values < 0).any() else 0.0)
-    in_its_unit = not column.unit or same_unit(column.unit, entry.unit) or column.unit in _HARDNESS_UNITS
+    in_its_unit = (
+        not column.unit or same_unit(column.unit, entry.unit) or column.unit in _HARDNESS_UNITS
+    )
     low = entry.min if entry.min is not None and (in_its_unit or entry.min == 0) else -inf
     high = entry.max if entry.max is not None and in_its_unit else inf
     # One value out of range is a typing slip; many mean that the column is something else.

@@ -22,7 +22,10 @@ def join_rows(blocks: Sequence[Block], columns: Sequence[Column]) -> list[Row]:
     """Stack blocks that hold the same columns, and join those that add columns to known ids."""
     parts = {
         id(block): [
-            (column, k) for column in columns for k, (owner, _) in enumerate(column.parts) if owner is block
+            (column, k)
+            for column in columns
+            for k, (owner, _) in enumerate(column.parts)
+            if owner is block
         ]
         for block in blocks
     }
@@ -31,7 +34,9 @@ def join_rows(blocks: Sequence[Block], columns: Sequence[Column]) -> list[Row]:
     rows: list[Row] = []
     by_id: dict[str, list[Row]] = defaultdict(list)
     # Recipes first, so that rows keep the recipes' order.
-    for block in sorted(blocks, key=lambda block: not any(column in recipe for column, _ in parts[id(block)])):
+    for block in sorted(
+        blocks, key=lambda block: not any(column in recipe for column, _ in parts[id(block)])
+    ):
         held = parts[id(block)]
         if block.ids is None and rows and not any(column in recipe for column, _ in held):
             raise InputError(
@@ -41,7 +46,9 @@ def join_rows(blocks: Sequence[Block], columns: Sequence[Column]) -> list[Row]:
         occurrence: Counter[str] = Counter()
         for record in range(len(block.record_rows)):
             cells = {
-                column: (k, record) for column, k in held if column.parts[k][1].cells[record] is not None
+                column: (k, record)
+                for column, k in held
+                if column.parts[k][1].cells[record] is not None
             }
             if not any(column.role not in (Role.NOTE, Role.TOTAL) for column in cells):
                 continue
@@ -49,13 +56,17 @@ def join_rows(blocks: Sequence[Block], columns: Sequence[Column]) -> list[Row]:
             key = id_key(compound)
             earlier = by_id[key][occurrence[key] :] if compound else []
             occurrence[key] += 1
-            if earlier and not any(_clashes(earlier[0], column, at) for column, at in cells.items()):
+            if earlier and not any(
+                _clashes(earlier[0], column, at) for column, at in cells.items()
+            ):
                 earlier[0].cells = cells | earlier[0].cells
             else:
                 rows.append(Row(compound, cells))
                 by_id[key].append(rows[-1])
     for key, repeats in by_id.items():
-        donor = next((row for row in repeats if any(column in row.cells for column in recipe)), None)
+        donor = next(
+            (row for row in repeats if any(column in row.cells for column in recipe)), None
+        )
         for row in repeats if key and donor else ():
             if donor and not any(column in row.cells for column in recipe):
                 row.id = donor.id

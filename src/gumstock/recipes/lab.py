@@ -96,7 +96,7 @@ class Lab:
     @cached_property
     def has_recipe(self) -> Mask:
         recipe = self.typed[:, self.ingredients] if self.ingredients.any() else self.typed
-        return ~np.isnan(recipe).all(axis=1)
+        return np.asarray(~np.isnan(recipe).all(axis=1))
 
     @cached_property
     def x(self) -> Floats:
@@ -123,7 +123,11 @@ class Lab:
     @cached_property
     def compounds(self) -> Ints:
         """A number per row, shared by rows with one id or one set of ingredient amounts."""
-        groups = _same_rows(self.x[:, self.ingredients]) if self.ingredients.any() else self.replicates.copy()
+        groups = (
+            _same_rows(self.x[:, self.ingredients])
+            if self.ingredients.any()
+            else self.replicates.copy()
+        )
         first: dict[str, int] = {}
         for row, compound in enumerate(self.ids):
             earlier = first.setdefault(id_key(compound), row)
@@ -145,14 +149,20 @@ class Lab:
         )
 
     def recipe(self, x: Floats) -> dict[str, float | str | None]:
-        return {column.name: column.shown(value) for column, value in zip(self.inputs, x, strict=True)}
+        return {
+            column.name: column.shown(value) for column, value in zip(self.inputs, x, strict=True)
+        }
 
     def to_frame(self) -> DataFrame:
         """Inputs and results by compound id. A bound such as >600 is no value, so it is NaN."""
         import pandas as pd
 
-        frame = pd.DataFrame([self.recipe(row) for row in self.x], index=pd.Index(self.ids, name="id"))
-        frame[[column.name for column in self.properties]] = np.where(self.side == 0, self.y, np.nan)
+        frame = pd.DataFrame(
+            [self.recipe(row) for row in self.x], index=pd.Index(self.ids, name="id")
+        )
+        frame[[column.name for column in self.properties]] = np.where(
+            self.side == 0, self.y, np.nan
+        )
         return frame
 
     def __repr__(self) -> str:

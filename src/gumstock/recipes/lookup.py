@@ -13,10 +13,16 @@ from gumstock.wording import listed
 def candidates(name: str, columns: Sequence[Named], catalogue: Catalogue) -> list[int]:
     """The columns that fit a name best: as spelled, then less its unit, then as a synonym."""
     bare = split_header(name)[0]
-    for key, exact in ((name.strip().casefold(), True), (name_key(name), False), (name_key(bare), False)):
+    for key, exact in (
+        (name.strip().casefold(), True),
+        (name_key(name), False),
+        (name_key(bare), False),
+    ):
         spell = str.casefold if exact else name_key
         found = [i for i, column in enumerate(columns) if spell(column.name) == key] or [
-            i for i, column in enumerate(columns) if key in map(spell, (column.label, *column.spellings))
+            i
+            for i, column in enumerate(columns)
+            if key in map(spell, (column.label, *column.spellings))
         ]
         if found:
             return found
@@ -27,7 +33,9 @@ def candidates(name: str, columns: Sequence[Named], catalogue: Catalogue) -> lis
         rests = {
             i: set(match.rest) - {"at"}
             for i, column in enumerate(columns)
-            if column.known_as and (match := shelf.find(column.name)) and match.name == column.known_as
+            if column.known_as
+            and (match := shelf.find(column.name))
+            and match.name == column.known_as
             if wanted.name == match.name
             or (shelf is catalogue.ingredients and wanted.name == catalogue.family(match.name))
         }

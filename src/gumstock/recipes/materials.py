@@ -67,7 +67,11 @@ class Materials:
     def cost_notes(self, x: Floats) -> list[str]:
         if reason := self.why_no_cost(x):
             priced = self.by_weight or np.isfinite(self.prices).any()
-            return [f"The cost is not given where {reason}." if priced else "No cost is given, as no input has a price."]
+            return [
+                f"The cost is not given where {reason}."
+                if priced
+                else "No cost is given, as no input has a price."
+            ]
         reason = self.why_no_cost(x, "litre")
         return [f"The cost per litre is not given where {reason}."] if reason else []
 
@@ -81,8 +85,14 @@ class Materials:
             lacking = np.flatnonzero(used & np.isnan(figures))
             if len(lacking):
                 names = listed((self.ingredients[i].name for i in lacking), most=20)
-                implied = " (a polymer with no column is polymer = { value = 100, price = ... })" * self.implied
-                return f"there is no {fact} for {names}. Add {fact} = ... under [inputs] in the spec{implied}"
+                implied = (
+                    " (a polymer with no column is polymer = { value = 100, price = ... })"
+                    * self.implied
+                )
+                return (
+                    f"there is no {fact} for {names}. Add {fact} = ... "
+                    f"under [inputs] in the spec{implied}"
+                )
         return None
 
     def cost_cap(self, cap: float, per: str) -> tuple[Floats, float]:
@@ -119,10 +129,16 @@ class Materials:
                 "No mix sheet: the inputs are not known to be weights in one unit. "
                 "If they are, write (phr) or (g) in their headers."
             ]
-        used = [c for c, is_used in zip(self.ingredients, self.amounts(x).any(axis=0), strict=True) if is_used]
+        used = [
+            c
+            for c, is_used in zip(self.ingredients, self.amounts(x).sum(axis=0), strict=True)
+            if is_used
+        ]
         notes = []
         if self.implied:
-            notes.append("The sheet has no polymer column, so the mix sheets add 100 phr of polymer.")
+            notes.append(
+                "The sheet has no polymer column, so the mix sheets add 100 phr of polymer."
+            )
         if names := listed(column.name for column in used if column.density is None):
             notes.append(
                 f"No density for {names}: batch sizes assume {ASSUMED_DENSITY} g/cm³, and the "

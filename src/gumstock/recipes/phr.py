@@ -10,7 +10,7 @@ from gumstock.recipes.lab import Input
 
 def rubber_parts(x: Floats, inputs: Sequence[Input]) -> Floats:
     """The rubber in each recipe: 137.5 parts with 37.5 phr of extender oil hold 100."""
-    return np.nan_to_num(x) @ np.array([column.rubber_share for column in inputs])
+    return np.asarray(np.nan_to_num(x) @ [column.rubber_share for column in inputs])
 
 
 def weight_percent(amounts: Floats) -> Floats:
@@ -32,4 +32,6 @@ def cost_per_kg(amounts: Floats, prices: Floats) -> Floats:
 
 def batch_grams(amounts: Floats, densities: Floats, litres: float, fill: float) -> Floats:
     """Each ingredient's weight in a batch that takes up `fill` of the mixer's chamber."""
-    return np.asarray(10 * litres * fill * density(amounts, densities)[..., None] * weight_percent(amounts))
+    return np.asarray(
+        10 * litres * fill * density(amounts, densities)[..., None] * weight_percent(amounts)
+    )

@@ -40,7 +40,9 @@ def read_table(
 
     A numeric column that nothing places is an error, unless `unplaced` gives it a role.
     """
-    chosen = {name_key(split_header(choice.name)[0]) for choice in choices if choice.role is not Role.NOTE}
+    chosen = {
+        name_key(split_header(choice.name)[0]) for choice in choices if choice.role is not Role.NOTE
+    }
 
     def known(header: str) -> str | None:
         key = name_key(split_header(header)[0]) if len(header) < 200 else ""
@@ -68,20 +70,40 @@ def read_table(
     blocks = [block for block in blocks if block.record_rows]
     rows = join_rows(blocks, columns)
     if not rows:
-        raise InputError(f"{source}: no ingredient or result found. Name them in --inputs and --properties.")
+        raise InputError(
+            f"{source}: no ingredient or result found. Name them in --inputs and --properties."
+        )
     lab = _Cells(rows, catalogue).lab(source, columns)
     used = {block.grid.sheet for block in blocks}
     layout = [_describe(block) for block in blocks]
-    layout += [f"{grid.where}: no compounds here." for grid in grids if grid.sheet not in used and grid.rows]
+    layout += [
+        f"{grid.where}: no compounds here."
+        for grid in grids
+        if grid.sheet not in used and grid.rows
+    ]
     notes = [note for block in blocks for note in block.notes]
     return replace(lab, layout=tuple(layout), notes=(*notes, *lab.notes))
 
 
 def _data_blocks(blocks: list[Block], known: Callable[[str], bool]) -> list[Block]:
     """Those with a known name or known ids. Notes and the like have neither."""
-    named = [any(known(field.header) and (field.numeric or not block.record_rows) for field in block.fields) for block in blocks]
-    ids = {i for block, ok in zip(blocks, named, strict=True) if ok for i in block.ids or () if not i.isdecimal()}
-    kept = [block for block, ok in zip(blocks, named, strict=True) if ok or ids & set(block.ids or ())]
+    named = [
+        any(
+            known(field.header) and (field.numeric or not block.record_rows)
+            for field in block.fields
+        )
+        for block in blocks
+    ]
+    ids = {
+        i
+        for block, ok in zip(blocks, named, strict=True)
+        if ok
+        for i in block.ids or ()
+        if not i.isdecimal()
+    }
+    kept = [
+        block for block, ok in zip(blocks, named, strict=True) if ok or ids & set(block.ids or ())
+    ]
     return kept or blocks
 
 
@@ -106,11 +128,14 @@ class _Cells:
                 inputs.append(described)
                 typed = np.column_stack([typed, values])
         measured = [column for column in columns if column.role is Role.PROPERTY]
-        results = np.array([self.results(column) for column in measured]).reshape(len(measured), len(self.rows), 3)
+        results = np.array([self.results(column) for column in measured]).reshape(
+            len(measured), len(self.rows), 3
+        )
         y, side, error = results.T
         result_columns = [column for column in columns if column.is_result or column in measured]
         tested = [
-            any(not is_placeholder(self.cell(row, column)) for column in result_columns) for row in self.rows
+            any(not is_placeholder(self.cell(row, column)) for column in result_columns)
+            for row in self.rows
         ]
         lab = Lab(
             source,
@@ -167,7 +192,9 @@ class _Cells:
         for row, reading in zip(self.rows, readings, strict=True):
             if reading.kind is Kind.BLANK or (reading.kind is Kind.NOT_AVAILABLE and not weighed):
                 continue
-            if reading.kind is Kind.NOT_AVAILABLE and re.fullmatch(r"'(n\W*a\W*|nan|null|none)'", reading.problem.lower()):
+            if reading.kind is Kind.NOT_AVAILABLE and re.fullmatch(
+                r"'(n\W*a\W*|nan|null|none)'", reading.problem.lower()
+            ):
                 unused.append(row.id)
             elif reading.kind is Kind.UNCLEAR:
                 raise InputError(f"{self.place(row, column)}: {reading.problem}")
@@ -191,7 +218,9 @@ class _Cells:
         for row in self.rows:
             cell = self.cell(row, column)
             if isinstance(cell, Broken):
-                raise InputError(f"{self.place(row, column)}: {cell}. Type the value, or leave the cell blank.")
+                raise InputError(
+                    f"{self.place(row, column)}: {cell}. Type the value, or leave the cell blank."
+                )
             # For a choice, "none" is a choice.
             unknown = is_placeholder(cell) and as_text(cell).casefold() != "none"
             keys.append(None if unknown else name_key(as_text(cell)))
@@ -208,9 +237,13 @@ class _Cells:
             if reading.kind is Kind.UNCLEAR:
                 raise InputError(f"{self.place(row, column)}: {reading.problem}")
             if reading.kind in (Kind.WORDS, Kind.BROKEN):
-                remarks = self.remarks.setdefault(f"Remark on {column.name}", [None] * len(readings))
+                remarks = self.remarks.setdefault(
+                    f"Remark on {column.name}", [None] * len(readings)
+                )
                 remarks[i] = as_text(self.cell(row, column))
-                self.notes.append(f"{self.place(row, column)}: {reading.problem} is read as not measured.")
+                self.notes.append(
+                    f"{self.place(row, column)}: {reading.problem} is read as not measured."
+                )
         return [(reading.value, reading.side, reading.error) for reading in readings]
 
     def check_totals(self, lab: Lab, columns: Sequence[Column]) -> None:
@@ -222,14 +255,22 @@ class _Cells:
             if column.role is Role.INGREDIENT:
                 amounts = np.nan_to_num(lab.x[:, names.index(column.name)])
                 before, stage = before + amounts, stage + amounts
-            elif column.role is Role.TOTAL and column.unit in ("", *(c.unit for c in lab.inputs), "phr"):
+            elif column.role is Role.TOTAL and column.unit in (
+                "",
+                *(c.unit for c in lab.inputs),
+                "phr",
+            ):
                 totals = np.array([reading.value for reading in self.readings(column)])
-                misses = [(np.abs(totals - sums) > _TOTAL_TOLERANCE, sums) for sums in (whole, before, stage)]
+                misses = [
+                    (np.abs(totals - sums) > _TOTAL_TOLERANCE, sums)
+                    for sums in (whole, before, stage)
+                ]
                 wrong, sums = min(misses, key=lambda miss: miss[0].sum())
                 stage = np.zeros_like(whole)
                 if wrong.sum() > max(3, np.isfinite(totals).sum() / 2):
                     self.notes.append(
-                        f"{column.place}: '{column.name}' is not the sum of the ingredients read, in "
+                        f"{column.place}: '{column.name}' is not the sum of the "
+                        f"ingredients read, in "
                         "most rows. Is an ingredient missing or ignored?"
                     )
                     continue

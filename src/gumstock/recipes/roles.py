@@ -45,7 +45,8 @@ _SECTIONS = {
     ),
     Role.SETTING: _any_word("process(?:ing)?(?! aids?| oils?)|settings?|conditions"),
     Role.INGREDIENT: _any_word(
-        "ingredients?|recipes?|formulations?|formula|composition|components?|materials?|phr|inputs?|"
+        "ingredients?|recipes?|formulations?|formula|composition|components?|materials?|"
+        "phr|inputs?|"
         "factors?|master ?batch|final|stage|pass|polymers|rubbers|elastomers|fillers?|oils|"
         "plastici[sz]ers|curatives|cure (?:system|package)|accelerators|activators|additives|"
         "chemicals|protectants|antidegradants|rezeptur|rohstoffe?"
@@ -53,9 +54,12 @@ _SECTIONS = {
 }
 _NOTE = re.compile(
     vocabulary.ID.pattern
-    + "|" + vocabulary.SERIAL.pattern
-    + "|" + vocabulary.PRICE.pattern
-    + "|(?:mix(?:ed|ing)?|test(?:ed)?)?(?:date|datum|on)(?:mixed|tested)?|year|round|series|project|lot"
+    + "|"
+    + vocabulary.SERIAL.pattern
+    + "|"
+    + vocabulary.PRICE.pattern
+    + "|(?:mix(?:ed|ing)?|test(?:ed)?)?(?:date|datum|on)(?:mixed|tested)?|year|round|series|"
+    "project|lot"
     "|notes?|remarks?|comments?|operator|status|(?:source|patent|project|lot|order)(?:id|no)?"
     "|(?:compound|material|recipe)cost(?:perkg)?|batch(?:weight|size)"
 )
@@ -84,7 +88,10 @@ def guess_roles(block: Block, catalogue: Catalogue, title: str) -> list[Guess]:
     _settle_totals(block, guesses)
     roles = {guess.role for guess in guesses}
     by_title = _section_role(title)
-    if by_title is not None and (Role.INGREDIENT if by_title is Role.PROPERTY else Role.PROPERTY) in roles:
+    if (
+        by_title is not None
+        and (Role.INGREDIENT if by_title is Role.PROPERTY else Role.PROPERTY) in roles
+    ):
         by_title = None  # the table holds both, so its title speaks for neither
     recipe_ended = False
     for i, (field, guess) in enumerate(zip(block.fields, guesses, strict=True)):
@@ -92,16 +99,19 @@ def guess_roles(block: Block, catalogue: Catalogue, title: str) -> list[Guess]:
             recipe_ended = False
         elif field.after_gap and says(vocabulary.CORNER, field.section):
             recipe_ended = True
-        section = _section_role(field.section) or _neighbours_role(block, guesses, field) or by_title
+        section = (
+            _section_role(field.section) or _neighbours_role(block, guesses, field) or by_title
+        )
         if guess.role is None and section is not None:
             if section is not Role.INGREDIENT:
                 guesses[i] = Guess(section if field.numeric or section is Role.SETTING else None)
             elif not recipe_ended and field.unit in _AMOUNT_UNITS:
-                guesses[i] = Guess(Role.INGREDIENT if field.numeric or field.empty else Role.SETTING)
-        elif section is Role.PROPERTY and guess.role and guess.role.is_input and field.unit != "phr":
-            # Void content is measured with the results, and is an input all the same.
-            if guess.role is Role.INGREDIENT and _section_role(field.section) is Role.PROPERTY:
-                guesses[i] = Guess(Role.PROPERTY if field.numeric else Role.NOTE)
+                guesses[i] = Guess(
+                    Role.INGREDIENT if field.numeric or field.empty else Role.SETTING
+                )
+        elif guess.role is Role.INGREDIENT and field.unit != "phr" and labelled is Role.PROPERTY:
+            # "Sulfur (%)" among the results is an analysis.
+            guesses[i] = Guess(Role.PROPERTY if field.numeric else Role.NOTE)
         recipe_ended = recipe_ended or guess.role in (Role.PROPERTY, Role.TOTAL)
     return guesses
 
@@ -141,7 +151,11 @@ def _by_catalogue(name: str, unit: str, catalogue: Catalogue) -> Guess:
     if setting and setting.whole and not measured:
         return Guess(Role.SETTING, setting.name)
     is_ingredient = ingredient is not None and ingredient.whole and unit in _AMOUNT_UNITS
-    if ingredient and is_ingredient and (measured is None or len(ingredient.rest) < len(measured.rest)):
+    if (
+        ingredient
+        and is_ingredient
+        and (measured is None or len(ingredient.rest) < len(measured.rest))
+    ):
         return Guess(Role.INGREDIENT, ingredient.name)
     return Guess(Role.PROPERTY, measured.name) if measured else Guess(None)
 
@@ -156,7 +170,9 @@ def _section_role(label: str) -> Role | None:
 
 def _neighbours_role(block: Block, guesses: list[Guess], field: Field) -> Role | None:
     """A heading that we cannot read, over known results and no inputs, heads results."""
-    roles = {g.role for f, g in zip(block.fields, guesses, strict=True) if f.section == field.section}
+    roles = {
+        g.role for f, g in zip(block.fields, guesses, strict=True) if f.section == field.section
+    }
     known = roles - {None, Role.NOTE}
     return Role.PROPERTY if field.section and known == {Role.PROPERTY} else None
 
@@ -178,8 +194,12 @@ def _settle_totals(block: Block, guesses: list[Guess]) -> None:
         if not any(later.role is Role.TOTAL for later in guesses[i:]):
             return
         values = np.nan_to_num([reading.value for reading in block.numbers(field)])
-        adds_up = (np.isclose(values, running, atol=0.06) & (values > 0)).sum() > (values > 0).sum() / 2
-        if adds_up and re.fullmatch("(?:masterbatch|mb|base)(?:mix|stage)?1?", name_key(field.name)):
+        adds_up = (np.isclose(values, running, atol=0.06) & (values > 0)).sum() > (
+            values > 0
+        ).sum() / 2
+        if adds_up and re.fullmatch(
+            "(?:masterbatch|mb|base)(?:mix|stage)?1?", name_key(field.name)
+        ):
             guesses[i] = Guess(Role.TOTAL)
         elif guess.role is not Role.TOTAL:
             running += values

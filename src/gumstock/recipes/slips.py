@@ -12,6 +12,7 @@ from gumstock.wording import exact
 
 _FEWEST_VALUES = 5
 _SMALLEST_GAP = 3.0  # between a slip and the nearest sound value, as a factor
+_OPTIONAL_CLASSES = ("oil", "resin", "aid", "pigment", "other")
 _SHIFTS = (0.1, 10.0, 0.01, 100.0, 0.001, 1000.0)
 
 
@@ -30,8 +31,9 @@ def find_slips(lab: Lab) -> list[Slip]:
         if column.levels is None:
             values = lab.x[:, j]
             for i, meant in _shifted(values, lab).items():
-                # Beside recipes with none of it, a small dose is a trial, not a slip.
-                if values[i] > meant or not (values == 0).any():
+                # A small dose of what a recipe can do without is a trial, not a slip.
+                optional = (values == 0).any() or column.class_ in _OPTIONAL_CLASSES
+                if values[i] > meant or not optional:
                     message = _slip_message(lab.ids[i], column.name, values[i], meant)
                     slips.append(Slip(i, j, True, False, message))
     for j, prop in enumerate(lab.properties):
@@ -42,12 +44,20 @@ def find_slips(lab: Lab) -> list[Slip]:
             if i in shifted:
                 message = _slip_message(lab.ids[i], prop.name, values[i], shifted[i])
             else:
-                limit = f"below {exact(prop.low)}" if values[i] < prop.low else f"above {exact(prop.high)}"
+                limit = (
+                    f"below {exact(prop.low)}"
+                    if values[i] < prop.low
+                    else f"above {exact(prop.high)}"
+                )
                 message = f"{lab.ids[i]}: {prop.name} is {exact(values[i])}, and cannot be {limit}."
             slips.append(Slip(i, j, False, bool(outside[i]), message))
     # A polymer's amount is vouched for when the recipe's polymers still sum to 100.
     sound = np.abs(rubber_parts(lab.x, lab.inputs) - 100) <= POLYMER_TOLERANCE
-    return [s for s in slips if not (s.in_recipe and lab.inputs[s.column].class_ == "polymer" and sound[s.row])]
+    return [
+        s
+        for s in slips
+        if not (s.in_recipe and lab.inputs[s.column].class_ == "polymer" and sound[s.row])
+    ]
 
 
 def without_slips(lab: Lab, slips: list[Slip]) -> Lab:
@@ -63,7 +73,10 @@ def without_slips(lab: Lab, slips: list[Slip]) -> Lab:
 
 
 def _slip_message(compound: str, name: str, value: float, meant: float) -> str:
-    return f"{compound}: {name} is {exact(value)}, far from all others. A slipped decimal point ({exact(meant)})?"
+    return (
+        f"{compound}: {name} is {exact(value)}, far from all others. "
+        f"A slipped decimal point ({exact(meant)})?"
+    )
 
 
 def _shifted(values: Floats, lab: Lab) -> dict[int, float]:

@@ -15,7 +15,9 @@ POLYMER_TOLERANCE = 0.11  # thirds typed as 33.3 are no fault
 _MOST_UNKNOWN_POLYMERS = 4
 
 
-def settle_polymers(lab: Lab, declared: Collection[str] = (), oil_stated: Collection[str] = ()) -> Lab:
+def settle_polymers(
+    lab: Lab, declared: Collection[str] = (), oil_stated: Collection[str] = ()
+) -> Lab:
     """Decide from the recipes themselves which inputs make up the 100 parts of rubber.
 
     The user has said that `declared` are polymers, and how much oil `oil_stated` hold.
@@ -28,23 +30,36 @@ def settle_polymers(lab: Lab, declared: Collection[str] = (), oil_stated: Collec
     def hits(rubber: Floats) -> int:
         return int((np.abs(rubber - 100) <= POLYMER_TOLERANCE).sum())
 
-    extended = [c.name for c in inputs if c.oil and c.class_ == "polymer" and c.name not in oil_stated]
+    extended = [
+        c.name for c in inputs if c.oil and c.class_ == "polymer" and c.name not in oil_stated
+    ]
     dry = [replace(c, oil=0.0) if c.name in extended else c for c in inputs]
     if hits(rubber_parts(x, dry)) > hits(rubber_parts(x, inputs)):
         inputs = dry
-        layout.append(f"{listed(extended)}: read as rubber without its oil, since the polymers then sum to 100.")
+        layout.append(
+            f"{listed(extended)}: read as rubber without its oil, "
+            f"since the polymers then sum to 100."
+        )
     rubber = rubber_parts(x, inputs)
     unknown = [j for j, c in enumerate(inputs) if c.is_ingredient and c.class_ is None]
     unknown = sorted(unknown, key=lambda j: -x[:, j].max())[:12]
     sizes = range(1, _MOST_UNKNOWN_POLYMERS + 1) if hits(rubber) < len(x) else ()
     # Where everything sums to 100 the amounts are percentages, and nothing is a polymer.
-    groups = [list(g) for size in sizes for g in combinations(unknown, size) if size < lab.ingredients.sum()]
+    groups = [
+        list(g)
+        for size in sizes
+        for g in combinations(unknown, size)
+        if size < lab.ingredients.sum()
+    ]
     best = max(groups, key=lambda group: hits(rubber + x[:, group].sum(axis=1)), default=[])
     completed = hits(rubber + x[:, best].sum(axis=1))
     if completed > hits(rubber) and completed >= 0.75 * len(x):
         for j in best:
             inputs[j] = replace(inputs[j], class_="polymer")
-        layout.append(f"{listed(inputs[j].name for j in best)}: read as polymer, since the polymers then sum to 100.")
+        layout.append(
+            f"{listed(inputs[j].name for j in best)}: read as polymer, "
+            f"since the polymers then sum to 100."
+        )
     usual = float(np.median(rubber_parts(x, inputs)))
     in_phr = all(c.unit in ("", "phr") for c in inputs if c.class_ == "polymer")
     stated = any(c.class_ == "polymer" and c.name in declared for c in inputs)
@@ -59,7 +74,9 @@ def settle_polymers(lab: Lab, declared: Collection[str] = (), oil_stated: Collec
 def polymer_is_implied(lab: Lab) -> bool:
     """Whether the amounts are per 100 of a polymer that has no column."""
     weighed = [column for column in lab.inputs if column.is_ingredient]
-    unknown = [j for j, column in enumerate(lab.inputs) if column.is_ingredient and column.class_ is None]
+    unknown = [
+        j for j, column in enumerate(lab.inputs) if column.is_ingredient and column.class_ is None
+    ]
     x = lab.x[lab.has_recipe]
     return (
         any(column.class_ for column in weighed)
@@ -90,8 +107,16 @@ def constant_sums(lab: Lab) -> list[tuple[list[int], float]]:
         if np.abs(centred[:, basis] @ weights + centred[:, k]).max() > tolerance:
             basis.append(k)
         elif np.allclose(weights, weights > 0.5, atol=1e-5):
-            group = [varied[i] for i, weight in zip([*basis, k], [*weights, 1], strict=True) if weight > 0.5]
+            group = [
+                varied[i]
+                for i, weight in zip([*basis, k], [*weights, 1], strict=True)
+                if weight > 0.5
+            ]
             if distinct > len(group) and not any(set(group) <= set(other) for other, _ in sums):
                 sums.append((group, float(f"{x[:, group].sum(axis=1).mean():.7g}")))
     polymers = {j for j, column in enumerate(lab.inputs) if column.class_ == "polymer"}
-    return [(g, total) for g, total in sums if not (lab.polymers_sum_to_100 and set(g) <= polymers and set(g) >= polymers & set(varied))]
+    return [
+        (g, total)
+        for g, total in sums
+        if not (lab.polymers_sum_to_100 and set(g) <= polymers and set(g) >= polymers & set(varied))
+    ]

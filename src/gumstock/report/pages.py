@@ -1,11 +1,11 @@
 """Each result as one HTML file that opens offline."""
 
 from collections.abc import Sequence
+from importlib.metadata import version
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from gumstock import __version__
 from gumstock.models.effects import Effect
 from gumstock.models.validation import HeldOut
 from gumstock.recipes.lab import SYNTHETIC, Lab
@@ -18,11 +18,15 @@ _CHARTED = 8
 
 def _render(template: str, answer: Answer, **content: object) -> str:
     environment = Environment(
-        loader=PackageLoader("gumstock.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=PackageLoader("gumstock.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     return environment.get_template(template).render(
         answer=answer,
-        version=__version__,
+        version=version("gumstock"),
         synthetic=SYNTHETIC if SYNTHETIC in answer.warnings else "",
         file_name=answer.source.replace("\\", "/").rpartition("/")[2],
         **content,
@@ -30,10 +34,18 @@ def _render(template: str, answer: Answer, **content: object) -> str:
 
 
 def check_page(answer: Checked) -> str:
-    return _render("check.html", answer, columns=tables.columns(answer), compounds=tables.compounds(answer), plotly="")
+    return _render(
+        "check.html",
+        answer,
+        columns=tables.columns(answer),
+        compounds=tables.compounds(answer),
+        plotly="",
+    )
 
 
-def _forecasts(answer: Predicted | Suggested, rows: Sequence[PredictedRow], lab: Lab, held_out: HeldOut) -> dict[str, object]:
+def _forecasts(
+    answer: Predicted | Suggested, rows: Sequence[PredictedRow], lab: Lab, held_out: HeldOut
+) -> dict[str, object]:
     groups = [rows[start : start + _ACROSS] for start in range(0, len(rows), _ACROSS)]
     return {
         "recipes": [tables.recipes(answer, group) for group in groups],
@@ -47,7 +59,9 @@ def _forecasts(answer: Predicted | Suggested, rows: Sequence[PredictedRow], lab:
 
 
 def predict_page(answer: Predicted, lab: Lab, held_out: HeldOut) -> str:
-    return _render("predict.html", answer, **_forecasts(answer, answer.rows[: 2 * _ACROSS], lab, held_out))
+    return _render(
+        "predict.html", answer, **_forecasts(answer, answer.rows[: 2 * _ACROSS], lab, held_out)
+    )
 
 
 def suggest_page(answer: Suggested, lab: Lab, held_out: HeldOut, effects: Sequence[Effect]) -> str:
@@ -57,6 +71,8 @@ def suggest_page(answer: Suggested, lab: Lab, held_out: HeldOut, effects: Sequen
         verdict=tables.VERDICTS[answer.verdict],
         effect_sizes=tables.effect_sizes(effects),
         profiles=charts.profiles(effects, answer.spec),
-        unreliable=[record.property for record in answer.track_record if not record.better_than_mean],
+        unreliable=[
+            record.property for record in answer.track_record if not record.better_than_mean
+        ],
         **_forecasts(answer, answer.rows[: answer.batch_size], lab, held_out),
     )

@@ -4,7 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from gumstock.models.effects import Effect
-from gumstock.results import Answer, Checked, Interval, Predicted, PredictedRow, Suggested, SuggestedRow
+from gumstock.results import (
+    Answer,
+    Checked,
+    Interval,
+    Predicted,
+    PredictedRow,
+    Suggested,
+    SuggestedRow,
+)
 from gumstock.wording import exact, percent, rounded
 
 VERDICTS = {"likely": "Likely", "possible": "Possible", "out-of-reach": "Out of reach"}
@@ -37,7 +45,9 @@ def _figure(value: float | None, digits: int = 3) -> str:
 def _chance(chance: float | None) -> Entry:
     if chance is None:
         return Entry(_NONE)
-    return Entry(percent(chance), tone="good" if chance >= 0.8 else "doubtful" if chance >= 0.4 else "bad")
+    return Entry(
+        percent(chance), tone="good" if chance >= 0.8 else "doubtful" if chance >= 0.4 else "bad"
+    )
 
 
 def _interval(interval: Interval) -> Entry:
@@ -53,8 +63,14 @@ def _named(answer: Answer, name: str) -> Entry:
 def _amount(row: PredictedRow, name: str, is_ingredient: bool) -> Entry:
     value = row.inputs[name]
     change = row.nearest.changes.get(name) if isinstance(row, SuggestedRow) else None
-    aside = "" if change is None else f"was {change}" if isinstance(change, str) else f"{round(change, 4):+.4g}"
-    return Entry(_NONE if is_ingredient and value == 0 else _typed(value), aside)
+    aside = (
+        ""
+        if change is None
+        else f"was {change}"
+        if isinstance(change, str)
+        else f"{round(change, 4):+.4g}".replace("-", "−")
+    )
+    return Entry(_NONE if is_ingredient and value == 0 and not aside else _typed(value), aside)
 
 
 def recipes(answer: Predicted | Suggested, rows: Sequence[PredictedRow]) -> Table:
@@ -62,13 +78,27 @@ def recipes(answer: Predicted | Suggested, rows: Sequence[PredictedRow]) -> Tabl
     lines = []
     if answer.spec and any(row.chances for row in rows):
         lines.append([Entry("Chance to pass"), *(_chance(row.probability) for row in rows)])
-        lines.append([Entry("Likeliest failure"), *(Entry(row.likeliest_failure or _NONE) for row in rows)])
+        lines.append(
+            [Entry("Likeliest failure"), *(Entry(row.likeliest_failure or _NONE) for row in rows)]
+        )
     if any(line.goal for line in answer.spec):
-        lines.append([Entry("Desirability"), *(Entry(_figure(row.desirability, 2)) for row in rows)])
+        lines.append(
+            [Entry("Desirability"), *(Entry(_figure(row.desirability, 2)) for row in rows)]
+        )
     if any(row.cost_per_kg is not None for row in rows):
-        lines.append([Entry("Cost", "per kg"), *(Entry(_figure(row.cost_per_kg, 4)) for row in rows)])
+        lines.append(
+            [Entry("Cost", "per kg"), *(Entry(_figure(row.cost_per_kg, 4)) for row in rows)]
+        )
     if any(row.extrapolated for row in rows):
-        lines.append([Entry("Within experience"), *(Entry("no", tone="doubtful") if row.extrapolated else Entry("yes") for row in rows)])
+        lines.append(
+            [
+                Entry("Within experience"),
+                *(
+                    Entry("no", tone="doubtful") if row.extrapolated else Entry("yes")
+                    for row in rows
+                ),
+            ]
+        )
     suggested = [row for row in rows if isinstance(row, SuggestedRow)]
     sections = {len(lines): "Recipe, and its change from a past one" if suggested else "Recipe"}
     if suggested:
@@ -86,10 +116,20 @@ def predictions(answer: Predicted | Suggested, rows: Sequence[PredictedRow]) -> 
     lines = []
     for name in rows[0].predicted:
         spec = [Entry(limits.get(name, ""))] if limits else []
-        lines.append([_named(answer, name), *spec, *(_interval(row.predicted[name]) for row in rows)])
+        lines.append(
+            [_named(answer, name), *spec, *(_interval(row.predicted[name]) for row in rows)]
+        )
         if any(name in row.chances for row in rows):
-            lines.append([Entry("", "chance to pass"), Entry(""), *(_chance(row.chances.get(name)) for row in rows)])
-    return Table(["", *["Spec"] * bool(limits), *(row.id for row in rows)], lines, labels=1 + bool(limits))
+            lines.append(
+                [
+                    Entry("", "chance to pass"),
+                    Entry(""),
+                    *(_chance(row.chances.get(name)) for row in rows),
+                ]
+            )
+    return Table(
+        ["", *["Spec"] * bool(limits), *(row.id for row in rows)], lines, labels=1 + bool(limits)
+    )
 
 
 def overview(answer: Predicted | Suggested, rows: Sequence[PredictedRow]) -> Table:
@@ -124,7 +164,15 @@ def track_record(answer: Predicted | Suggested) -> Table:
         ]
         for record in answer.track_record
     ]
-    header = ["", "Beats the mean", "Held-out error", "Error of the mean", "Inside 95% interval", "Noise of repeats", "Compounds"]
+    header = [
+        "",
+        "Beats the mean",
+        "Held-out error",
+        "Error of the mean",
+        "Inside 95% interval",
+        "Noise of repeats",
+        "Compounds",
+    ]
     return Table(header, lines)
 
 
@@ -132,10 +180,16 @@ def effect_sizes(effects: Sequence[Effect]) -> Table:
     names = list(dict.fromkeys(effect.property for effect in effects))
     by_input: dict[str, list[Entry]] = {}
     for effect in effects:
-        span = "any choice" if isinstance(effect.x[0], str) else " to ".join(f"{end:.3g}" for end in (effect.x[0], effect.x[-1]))
+        span = (
+            "any choice"
+            if isinstance(effect.x[0], str)
+            else " to ".join(f"{end:.3g}" for end in (effect.x[0], effect.x[-1]))
+        )
         row = by_input.setdefault(effect.input, [Entry(effect.input, span)])
         sign = "up to " if isinstance(effect.x[0], str) else "+" * (effect.change > 0)
-        row.append(Entry(sign + rounded(effect.change, 2), tone="clear" if effect.clear else "faint"))
+        row.append(
+            Entry(sign + rounded(effect.change, 2), tone="clear" if effect.clear else "faint")
+        )
     return Table(["", *names], list(by_input.values()))
 
 
@@ -147,18 +201,33 @@ def columns(answer: Answer) -> Table:
             Entry(column.role, column.class_ or "", tone="faint" * (column.role == "ignored")),
             Entry(column.known_as or ""),
             Entry(column.values),
-            Entry("" if column.density is None else exact(column.density), "typical" * column.density_is_typical),
+            Entry(
+                "" if column.density is None else exact(column.density),
+                "typical" * column.density_is_typical,
+            ),
             *[Entry("" if column.price is None else exact(column.price))] * priced,
         ]
         for column in answer.columns
     ]
-    return Table(["Column", "Read as", "In the catalogue", "Values", "Density", *["Price"] * priced], lines, labels=4)
+    return Table(
+        ["Column", "Read as", "In the catalogue", "Values", "Density", *["Price"] * priced],
+        lines,
+        labels=4,
+    )
 
 
 def compounds(answer: Checked) -> Table:
     lines = []
     for row in answer.rows:
-        bounds = {name: f"{'>' if 'min' in bound else '<'}{exact(*bound.values())}" for name, bound in row.bounds.items()}
-        values = [bounds.get(name) or _typed(value) for name, value in (row.inputs | row.properties).items()]
-        lines.append([Entry(row.id, "" if row.origin == "measured" else row.origin), *map(Entry, values)])
+        bounds = {
+            name: f"{'>' if 'min' in bound else '<'}{exact(*bound.values())}"
+            for name, bound in row.bounds.items()
+        }
+        values = [
+            bounds.get(name) or _typed(value)
+            for name, value in (row.inputs | row.properties).items()
+        ]
+        lines.append(
+            [Entry(row.id, "" if row.origin == "measured" else row.origin), *map(Entry, values)]
+        )
     return Table(["", *answer.rows[0].inputs, *answer.rows[0].properties], lines)

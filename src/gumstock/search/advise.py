@@ -87,14 +87,23 @@ class _Adviser:
             return q.candidates
         past = q.lab.x[q.lab.measured]
         if q.near is not None:  # each input changed alone, to many values
-            changed = np.eye(len(q.near), dtype=bool)[self.rng.integers(len(q.near), size=_RESTARTS)]
-            past = np.vstack([past, np.where(changed, q.space.scatter(_RESTARTS, self.rng), q.near)])
+            changed = np.eye(len(q.near), dtype=bool)[
+                self.rng.integers(len(q.near), size=_RESTARTS)
+            ]
+            past = np.vstack(
+                [past, np.where(changed, q.space.scatter(_RESTARTS, self.rng), q.near)]
+            )
         starts = distinct(np.vstack([q.space.round(past), q.space.sample(_SAMPLES, self.rng)]))
         if not len(starts):
-            raise InputError("The spec's rules leave no recipe that can be weighed. Relax one, or allow finer steps.")
+            raise InputError(
+                "The spec's rules leave no recipe that can be weighed. Relax one, "
+                "or allow finer steps."
+            )
         return starts
 
-    def search(self, score: Callable[[Floats], Floats], starts: Floats, towards: Floats | None = None) -> Ranked:
+    def search(
+        self, score: Callable[[Floats], Floats], starts: Floats, towards: Floats | None = None
+    ) -> Ranked:
         if self.q.candidates is not None:
             return Ranked.of(self.q.candidates, score(self.q.candidates))
         return explore(self.q.space, score, starts, self.rng, towards)
@@ -105,7 +114,11 @@ class _Adviser:
         safest = self.search(self.chance.score, self.starts)
         chance, blocked, reasons = self.chance, None, []
         if safest.scores[0] < log(HOPELESS):
-            starts = distinct(np.vstack([safest.x[:20], self.starts[self.rng.permutation(len(self.starts))[:_RESTARTS]]]))
+            starts = distinct(
+                np.vstack(
+                    [safest.x[:20], self.starts[self.rng.permutation(len(self.starts))[:_RESTARTS]]]
+                )
+            )
             blocked = find_blocked(q.fitted, q.lines, lambda score: self.search(score, starts))
             reasons = doubts(q.lab, q.space, [line.name for line in blocked.lines], q.records)
             if q.candidates is None and q.space.contains(q.lab.x[passing]).any():
@@ -113,18 +126,35 @@ class _Adviser:
             if not reasons:  # the nearest recipes, rather than the wildest
                 relaxed = {line.name: line for line in blocked.relaxed}
                 chance = PassChance(q.fitted, [relaxed.get(line.name, line) for line in q.lines])
-                safest = self.search(chance.score, distinct(np.vstack([safest.x[:200], self.starts])))
+                safest = self.search(
+                    chance.score, distinct(np.vstack([safest.x[:200], self.starts]))
+                )
 
         objective, merit, to_beat = self.objective(chance, safest, passing)
         ranked = safest
         if objective is not chance:
-            ranked = self.search(objective.score, distinct(np.vstack([safest.x[:_SAMPLES], self.starts])), q.near)
+            ranked = self.search(
+                objective.score, distinct(np.vstack([safest.x[:_SAMPLES], self.starts])), q.near
+            )
         if size is None:
             x = ranked.x
         else:
             gap = DISTINCT / (1 if q.near is None else 2) if q.candidates is None else 0.0
-            x = choose_batch(objective, q.fitted, self.unmixed(ranked, size, gap), size, self.pending, self.spans, gap, self.rng)
-            x = x[np.argsort(-(self.chance if objective is chance else objective).score(x), kind="stable")]
+            x = choose_batch(
+                objective,
+                q.fitted,
+                self.unmixed(ranked, size, gap),
+                size,
+                self.pending,
+                self.spans,
+                gap,
+                self.rng,
+            )
+            x = x[
+                np.argsort(
+                    -(self.chance if objective is chance else objective).score(x), kind="stable"
+                )
+            ]
         best = float(np.exp(self.chance.score(x).max()))
         hopeless = blocked is not None and not reasons and best < HOPELESS
         advice = Advice(
@@ -137,16 +167,21 @@ class _Adviser:
         )
         if merit is None or to_beat is None:
             return advice
-        better = merit(x, outcomes(merit, self.chance.forecasts(x))) > self.expected(merit, q.lab.x[[to_beat]])
+        better = merit(x, outcomes(merit, self.chance.forecasts(x))) > self.expected(
+            merit, q.lab.x[[to_beat]]
+        )
         return replace(advice, to_beat=to_beat, improving=better.reshape(-1, len(x)).mean(axis=0))
 
-    def objective(self, chance: PassChance, safest: Ranked, passing: Ints) -> tuple[Objective, Merit | None, int | None]:
+    def objective(
+        self, chance: PassChance, safest: Ranked, passing: Ints
+    ) -> tuple[Objective, Merit | None, int | None]:
         """What to maximize; with goals, also their merit and the row to beat."""
         q = self.q
         has_goals = q.cost is not None or any(line.goal for line in q.lines)
         if not has_goals and q.near is None:
             return chance, None, None
-        # Goals may spend some of the best chance, but never turn a likely pass into an unlikely one.
+        # Goals may spend some of the best chance, but never turn a likely pass into an unlikely
+        # one.
         best = float(self.unmixed(safest, 1, DISTINCT).scores[0])
         floor = max(best + log(0.7), log(LIKELY) + 1e-9) if best > log(LIKELY) else best + log(0.8)
         improvement = Improvement(chance, min(floor, best), near=q.near, spans=self.spans)
@@ -155,10 +190,20 @@ class _Adviser:
         merit = Merit(q.lines)
         if q.cost is not None:
             costs = q.cost(safest.x)
-            merit = Merit(q.lines, q.cost, (float(costs.min()), float(costs.max() + 0.1 * np.ptp(costs))))
-        merits = np.nan_to_num(self.expected(merit, q.lab.x[passing]), nan=-1.0) if len(passing) else np.zeros(0)
+            merit = Merit(
+                q.lines, q.cost, (float(costs.min()), float(costs.max() + 0.1 * np.ptp(costs)))
+            )
+        merits = (
+            np.nan_to_num(self.expected(merit, q.lab.x[passing]), nan=-1.0)
+            if len(passing)
+            else np.zeros(0)
+        )
         if len(passing) and merits.max() >= 0:
-            return replace(improvement, merit=merit, to_beat=float(merits.max())), merit, int(passing[merits.argmax()])
+            return (
+                replace(improvement, merit=merit, to_beat=float(merits.max())),
+                merit,
+                int(passing[merits.argmax()]),
+            )
         # With nothing to beat yet, any pass is a gain, and a better one is a larger gain.
         usual = float(np.median(self.expected(merit, safest.x[:20])))
         return replace(improvement, merit=merit, to_beat=0.8 * usual), merit, None
@@ -168,7 +213,12 @@ class _Adviser:
         if cap is None:
             return None
         uncapped = Space(space.axes, [rule for rule in space.rules if rule is not cap])
-        found = explore(uncapped, self.chance.score, distinct(np.vstack([self.starts, uncapped.sample(_RESTARTS, self.rng)])), self.rng)
+        found = explore(
+            uncapped,
+            self.chance.score,
+            distinct(np.vstack([self.starts, uncapped.sample(_RESTARTS, self.rng)])),
+            self.rng,
+        )
         if found.scores[0] < log(0.1):
             return None
         good = found.where(found.scores >= min(log(LIKELY), found.scores[0] + log(0.8)))
@@ -176,7 +226,9 @@ class _Adviser:
         return OverBudget(good.x[cheapest], float(np.exp(good.scores[cheapest])))
 
     def expected(self, merit: Merit, x: Floats) -> Floats:
-        return merit(x, {name: forecast.value for name, forecast in self.chance.forecasts(x).items()})
+        return merit(
+            x, {name: forecast.value for name, forecast in self.chance.forecasts(x).items()}
+        )
 
     def unmixed(self, ranked: Ranked, size: int, gap: float) -> Ranked:
         """Less what is being tested and, while there are enough others, what has been."""
@@ -197,7 +249,9 @@ class _Adviser:
 
     def any_passes(self, x: Floats) -> float:
         limited = [line for line in self.q.lines if line.limited]
-        draws = self.q.fitted.draws(x, _DRAWS_FOR_THE_BATCH, self.rng, [line.name for line in limited])
+        draws = self.q.fitted.draws(
+            x, _DRAWS_FOR_THE_BATCH, self.rng, [line.name for line in limited]
+        )
         passed = np.ones((_DRAWS_FOR_THE_BATCH, len(x)), dtype=bool)
         for line in limited:
             passed &= (draws[line.name] >= line.low) & (draws[line.name] <= line.high)

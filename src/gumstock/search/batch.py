@@ -24,7 +24,14 @@ def apart(x: Floats, others: Floats, spans: Floats, gap: float) -> Mask:
 
 
 def choose_batch(
-    objective: Objective, fitted: Fitted, ranked: Ranked, size: int, pending: Floats, spans: Floats, gap: float, rng: np.random.Generator
+    objective: Objective,
+    fitted: Fitted,
+    ranked: Ranked,
+    size: int,
+    pending: Floats,
+    spans: Floats,
+    gap: float,
+    rng: np.random.Generator,
 ) -> Floats:
     """The best recipe, then greedily those that add most to the batch's best outcome.
 
@@ -34,7 +41,7 @@ def choose_batch(
     pending = pending[-_MOST_PENDING:]
     together = np.vstack([x, pending])
     draws = fitted.draws(together, _DRAWS, rng, [line.name for line in objective.lines])
-    utility = objective.utility(together, draws) if draws else np.ones((1, len(together)))
+    utility = objective.utility(together, draws)
     best = utility[:, len(x) :].max(axis=1, initial=0.0)
     utility = utility[:, : len(x)]
     picks: list[int] = []
@@ -42,7 +49,11 @@ def choose_batch(
         # Ties, as when one recipe is all but sure, fall to the better recipe: the earlier one.
         gain = np.maximum(utility - best[:, None], 0).mean(axis=0) if picks else -np.arange(len(x))
         for required in (gap, gap / 3, 0.0):
-            if len(open_to := np.flatnonzero(apart(x, x[picks], spans, required) & ~np.isin(range(len(x)), picks))):
+            if len(
+                open_to := np.flatnonzero(
+                    apart(x, x[picks], spans, required) & ~np.isin(range(len(x)), picks)
+                )
+            ):
                 break
         else:
             open_to = np.setdiff1d(range(len(x)), picks)

@@ -53,13 +53,21 @@ def find_blocked(fitted: Fitted, lines: Sequence[Line], search: Search) -> Block
             for line in blocking
             for values in [forecasts[line.name].value]
         ]
-        return np.asarray(np.minimum(others.score(x) - log(0.8), 0) * 3 - 10 * np.linalg.norm(misses, axis=0))
+        return np.asarray(
+            np.minimum(others.score(x) - log(0.8), 0) * 3 - 10 * np.linalg.norm(misses, axis=0)
+        )
 
     nearest = search(nearness).x[:1]
-    each = float(np.clip((_AIM / max(np.exp(others.score(nearest)[0]), 1e-9)) ** (1 / len(blocking)), _AIM, 0.9))
+    each = float(
+        np.clip(
+            (_AIM / max(np.exp(others.score(nearest)[0]), 1e-9)) ** (1 / len(blocking)), _AIM, 0.9
+        )
+    )
     forecasts = blockers.forecasts(nearest)
     relaxed = [_widened(line, forecasts[line.name], each) for line in blocking]
-    return Blocked(blocking, relaxed, float(np.exp(PassChance(fitted, rest + relaxed).score(nearest)[0])))
+    return Blocked(
+        blocking, relaxed, float(np.exp(PassChance(fitted, rest + relaxed).score(nearest)[0]))
+    )
 
 
 def _widened(line: Line, forecast: Forecast, chance: float) -> Line:

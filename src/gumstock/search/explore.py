@@ -30,28 +30,40 @@ class Ranked:
 
 
 def explore(
-    space: Space, score: Callable[[Floats], Floats], starts: Floats, rng: np.random.Generator, towards: Floats | None = None
+    space: Space,
+    score: Callable[[Floats], Floats],
+    starts: Floats,
+    rng: np.random.Generator,
+    towards: Floats | None = None,
 ) -> Ranked:
-    """Improve on allowed starting points. Some moves put inputs back to their values in `towards`."""
+    """Improve on allowed starting points. Some moves put inputs back as they are in `towards`."""
     found = Ranked.of(starts, score(starts))
     free = int((space.high > space.low).sum())
     for stride in np.repeat(_STRIDES, 1 + (free > 10 or towards is not None) + (free > 25)):
         children = space.round(_vary(space, found.x[:_PARENTS], stride, rng, towards))
         children = distinct(np.vstack([found.x, children]))[len(found.x) :]
         if len(children):
-            found = Ranked.of(np.vstack([found.x, children]), np.concatenate([found.scores, score(children)]))
+            found = Ranked.of(
+                np.vstack([found.x, children]), np.concatenate([found.scores, score(children)])
+            )
     return found
 
 
-def _vary(space: Space, parents: Floats, stride: float, rng: np.random.Generator, towards: Floats | None) -> Floats:
+def _vary(
+    space: Space, parents: Floats, stride: float, rng: np.random.Generator, towards: Floats | None
+) -> Floats:
     x = parents.repeat(_CHILDREN, axis=0)
     rows, span = (len(x), 1), space.high - space.low
-    # Some children change one or two inputs and some change most, so both kinds of ridge are climbed.
+    # Some children change one or two inputs and some change most, so both kinds of ridge are
+    # climbed.
     changed = rng.random(x.shape) < rng.uniform(1 / max((span > 0).sum(), 1), 1, rows) ** 1.5
     steps = np.array([axis.step for axis in space.axes])
     moves = rng.standard_normal(x.shape) * np.maximum(stride * span, steps)
     # The difference between two good points runs along the ridge that they lie on.
-    along = parents[rng.integers(len(parents), size=len(x))] - parents[rng.integers(len(parents), size=len(x))]
+    along = (
+        parents[rng.integers(len(parents), size=len(x))]
+        - parents[rng.integers(len(parents), size=len(x))]
+    )
     x = x + np.where(rng.random(rows) < 0.3, 0.7 * along + 0.2 * changed * moves, changed * moves)
     listed = np.array([axis.choices is not None for axis in space.axes])
     x[:, listed] = parents.repeat(_CHILDREN, axis=0)[:, listed]

@@ -53,10 +53,14 @@ class PassChance:
 
     def utility(self, x: Floats, draws: dict[str, Floats]) -> Floats:
         misses = [
-            np.maximum(line.low - values, values - line.high) / (np.median(values.std(axis=0)) + 1e-300)
+            np.maximum(line.low - values, values - line.high)
+            / (np.median(values.std(axis=0)) + 1e-300)
             for line in self.lines
+            if line.limited
             for values in [draws[line.name]]
         ]
+        if not misses:
+            return np.ones((1, len(x)))
         miss = np.max(misses, axis=0)
         # Where passes are too rare to count, the nearest misses stand in for them.
         slack = max(0.0, float(np.quantile(miss, _ENOUGH_PASSES, axis=0).min()))
@@ -76,7 +80,9 @@ class Merit:
         return [line for line in self.lines if line.goal]
 
     def __call__(self, x: Floats, values: dict[str, Floats]) -> Floats:
-        parts = [(line.progress(values[line.name]), line.weight, line.importance) for line in self.goals]
+        parts = [
+            (line.progress(values[line.name]), line.weight, line.importance) for line in self.goals
+        ]
         if self.cost:
             cheapest, dearest = self.cost_range
             parts.append(((dearest - self.cost(x)) / (dearest - cheapest or 1.0), 1.0, 1.0))
@@ -84,7 +90,7 @@ class Merit:
         merit = np.ones(len(x))
         for progress, weight, importance in parts:
             merit = merit * np.maximum(progress, 0.01) ** (weight * importance / total)
-        return merit
+        return np.asarray(merit)
 
 
 @dataclass(frozen=True)
@@ -105,7 +111,11 @@ class Improvement:
     def score(self, x: Floats) -> Floats:
         forecasts = self.chance.forecasts(x)
         chance = self.chance.by_line(x, forecasts).sum(axis=1)
-        score = chance - _BELOW_THE_FLOOR * (chance < self.floor) * (1 + self.floor - chance) + self._closeness(x)
+        score = (
+            chance
+            - _BELOW_THE_FLOOR * (chance < self.floor) * (1 + self.floor - chance)
+            + self._closeness(x)
+        )
         if self.merit is None:
             return score
         gain = self._gain(self.merit(x, outcomes(self.merit, forecasts)))
@@ -114,7 +124,9 @@ class Improvement:
     def utility(self, x: Floats, draws: dict[str, Floats]) -> Floats:
         closeness = self._closeness(x)
         utility = self.chance.utility(x, draws) * np.exp(closeness - closeness.max())
-        return np.asarray(utility if self.merit is None else utility * self._gain(self.merit(x, draws)))
+        return np.asarray(
+            utility if self.merit is None else utility * self._gain(self.merit(x, draws))
+        )
 
     def _gain(self, merit: Floats) -> Floats:
         gain = merit - self.to_beat
@@ -131,7 +143,9 @@ def outcomes(merit: Merit, forecasts: dict[str, Forecast]) -> dict[str, Floats]:
     rng = np.random.default_rng(0)
     normal = ndtri((np.arange(_QUANTILES) + 0.5) / _QUANTILES)
     return {
-        line.name: forecast.scale.from_model(forecast.mean + forecast.sd * rng.permutation(normal)[:, None])
+        line.name: forecast.scale.from_model(
+            forecast.mean + forecast.sd * rng.permutation(normal)[:, None]
+        )
         for line in merit.goals
         for forecast in [forecasts[line.name]]
     }

@@ -27,14 +27,18 @@ def passes(lab: Lab, lines: Sequence[Line]) -> Mask:
     for line in lines:
         j = names.index(line.name)
         y, side = lab.y[:, j], lab.side[:, j]
-        met = (np.where(side < 0, -np.inf, y) >= line.low) & (np.where(side > 0, np.inf, y) <= line.high)
+        met = (np.where(side < 0, -np.inf, y) >= line.low) & (
+            np.where(side > 0, np.inf, y) <= line.high
+        )
         met &= np.isfinite(y)
         passing &= np.isin(lab.replicates, lab.replicates[met])
         passing &= ~np.isin(lab.replicates, lab.replicates[~met & np.isfinite(y)])
     return passing
 
 
-def doubts(lab: Lab, space: Space, blocking: Sequence[str], records: Sequence[TrackRecord]) -> list[str]:
+def doubts(
+    lab: Lab, space: Space, blocking: Sequence[str], records: Sequence[TrackRecord]
+) -> list[str]:
     """Why the data cannot show that these properties are out of reach; empty if it can."""
     found = []
     for j, record in enumerate(records):
@@ -42,7 +46,9 @@ def doubts(lab: Lab, space: Space, blocking: Sequence[str], records: Sequence[Tr
             continue
         tried = lab.x[lab.measured & np.isfinite(lab.y[:, j])]
         if record.compounds < _FEWEST_COMPOUNDS:
-            found.append(f"{record.property} has results for only {counted(record.compounds, 'compound')}")
+            found.append(
+                f"{record.property} has results for only {counted(record.compounds, 'compound')}"
+            )
         elif not record.better_than_mean:
             found.append(f"{record.property} is predicted no better than by its mean")
         unexplored = []
@@ -52,10 +58,14 @@ def doubts(lab: Lab, space: Space, blocking: Sequence[str], records: Sequence[Tr
                 explored = bool(np.isin(axis.choices or (), values).all())
             else:
                 # From the allowed range to the nearest data: all of it must be near some.
-                reach = max(values.max(initial=axis.high), axis.high) - min(values.min(initial=axis.low), axis.low)
+                reach = max(values.max(initial=axis.high), axis.high) - min(
+                    values.min(initial=axis.low), axis.low
+                )
                 explored = len(values) > 0 and np.ptp(values) >= _EXPLORED * reach
             if not explored:
                 unexplored.append(column.name)
         if unexplored:
-            found.append(f"the data covers only a corner of what is allowed for {listed(unexplored, most=6)}")
+            found.append(
+                f"the data covers only a corner of what is allowed for {listed(unexplored, most=6)}"
+            )
     return list(dict.fromkeys(found))

@@ -17,7 +17,9 @@ _STEPS_IN_A_RANGE = 40
 _COARSEST_PHR = 0.5
 
 
-def build_axis(column: Input, tried: Floats, entry: InputSpec, place: str, keep: float = 0.0) -> Axis:
+def build_axis(
+    column: Input, tried: Floats, entry: InputSpec, place: str, keep: float = 0.0
+) -> Axis:
     """`keep` is a value that our own step should not round away."""
     tried = tried[np.isfinite(tried)]
     if column.levels is not None:
@@ -27,7 +29,9 @@ def build_axis(column: Input, tried: Floats, entry: InputSpec, place: str, keep:
         return stated
     ranged = (entry.min, entry.max) != (None, None)
     if not len(tried) and not (stated.low > -inf and stated.high < inf):
-        raise InputError(f"{place}: it has no values in the data. Give it a value, or a min and a max.")
+        raise InputError(
+            f"{place}: it has no values in the data. Give it a value, or a min and a max."
+        )
     if column.class_ == "measured" and not ranged:
         usual = float(np.median(tried))
         return Axis(column.name, usual, usual, origin="its median in the data")
@@ -35,12 +39,30 @@ def build_axis(column: Input, tried: Floats, entry: InputSpec, place: str, keep:
     high = max(float(tried.max()), stated.low) if entry.max is None else stated.high
     step = stated.step or _usual_step(column, tried, low, high)
     if not stated.step:
-        fits = (finer for finer in (step, 0.1, 0.05, 0.01) if finer <= step and round(keep / finer, 7).is_integer())
+        fits = (
+            finer
+            for finer in (step, 0.1, 0.05, 0.01)
+            if finer <= step and round(keep / finer, 7).is_integer()
+        )
         step = next(fits, step)
     if high > low and ceil(round(low / step, 7)) > floor(round(high / step, 7)):
-        raise InputError(f"{place}: no multiple of the step {exact(step)} lies from {exact(low)} to {exact(high)}. Allow a finer step.")
-    absent = float(np.clip((tried == 0).sum() / max(len(tried), 1), 0.1, 0.9)) if low == 0 and column.is_ingredient else 0.0
-    return Axis(column.name, low, high, step, absent=absent, origin="" if ranged else "its range in the data")
+        raise InputError(
+            f"{place}: no multiple of the step {exact(step)} lies from {exact(low)} to "
+            f"{exact(high)}. Allow a finer step."
+        )
+    absent = (
+        float(np.clip((tried == 0).sum() / max(len(tried), 1), 0.1, 0.9))
+        if low == 0 and column.is_ingredient
+        else 0.0
+    )
+    return Axis(
+        column.name,
+        low,
+        high,
+        step,
+        absent=absent,
+        origin="" if ranged else "its range in the data",
+    )
 
 
 def stated_axis(column: Input, entry: InputSpec, place: str) -> Axis:
@@ -62,7 +84,9 @@ def stated_axis(column: Input, entry: InputSpec, place: str) -> Axis:
     allowed = entry.choices if entry.value is None else (entry.value,)
     if allowed is not None:
         values = sorted({number(value) for value in allowed})
-        return Axis(column.name, values[0], values[-1], choices=tuple(values) if len(values) > 1 else None)
+        return Axis(
+            column.name, values[0], values[-1], choices=tuple(values) if len(values) > 1 else None
+        )
     return Axis(
         column.name,
         -inf if entry.min is None else number(entry.min),
@@ -74,7 +98,9 @@ def stated_axis(column: Input, entry: InputSpec, place: str) -> Axis:
 def _text_axis(column: Input, tried: Floats, entry: InputSpec, place: str) -> Axis:
     levels = column.levels or ()
     if (entry.min, entry.max, entry.step, entry.unit) != (None,) * 4:
-        raise InputError(f"{place}: it holds text, so it takes choices = [...] or a value, not a range.")
+        raise InputError(
+            f"{place}: it holds text, so it takes choices = [...] or a value, not a range."
+        )
     names = entry.choices if entry.value is None else (entry.value,)
     keys = [name_key(level) for level in levels]
     codes = set(tried.tolist()) or {0.0}
@@ -83,7 +109,10 @@ def _text_axis(column: Input, tried: Floats, entry: InputSpec, place: str) -> Ax
         for name in (exact(name) if isinstance(name, float) else name for name in names):
             if name_key(name) not in keys:
                 hint = did_you_mean(name, levels) or f" It has {listed(levels, most=20)}."
-                raise InputError(f"{place}: no recipe in the data has '{name}', so nothing can be said of it.{hint}")
+                raise InputError(
+                    f"{place}: no recipe in the data has '{name}', "
+                    f"so nothing can be said of it.{hint}"
+                )
             codes.add(float(keys.index(name_key(name))))
     return Axis(column.name, min(codes), max(codes), choices=tuple(sorted(codes)))
 

@@ -10,7 +10,9 @@ from gumstock.specs.rules import AtMost, Axis, Linear, Rule
 from gumstock.wording import exact, listed, weighted_sum
 
 
-def explain_conflict(axes: Sequence[Axis], conflict: Sequence[Rule], remark: Callable[[Linear, Floats], str]) -> str:
+def explain_conflict(
+    axes: Sequence[Axis], conflict: Sequence[Rule], remark: Callable[[Linear, Floats], str]
+) -> str:
     """`remark` may add to the arithmetic of a rule at its nearest point."""
     involved = sorted({j for rule in conflict for j in _columns(rule)})
     lines = ["No recipe can obey all of these:", *(f"  - {rule.text}" for rule in conflict)]
@@ -18,7 +20,11 @@ def explain_conflict(axes: Sequence[Axis], conflict: Sequence[Rule], remark: Cal
     loose = without_steps(axes)
     linear = [rule for rule in conflict if isinstance(rule, Linear)]
     if feasible(loose, conflict):
-        steps = listed(f"{exact(axes[j].step)} for {axes[j].name}" for j in involved if axes[j].step and axes[j].free)
+        steps = listed(
+            f"{exact(axes[j].step)} for {axes[j].name}"
+            for j in involved
+            if axes[j].step and axes[j].free
+        )
         lines.append(f"They can hold, but not in steps of {steps}. Allow a finer step.")
         return "\n".join(lines)
     if linear:
@@ -28,16 +34,22 @@ def explain_conflict(axes: Sequence[Axis], conflict: Sequence[Rule], remark: Cal
             if point is not None and sign * (point @ rule.weights - limit) > 0:
                 lines.append(
                     remark(rule, point)
-                    or f"Given the others, {weighted_sum(rule.weights, [axis.name for axis in axes])} is {word} "
+                    or f"Given the others, "
+                    f"{weighted_sum(rule.weights, [axis.name for axis in axes])} is {word} "
                     f"{weighted_sum(rule.weights, [exact(round(value, 4)) for value in point])} = "
-                    f"{exact(round(point @ rule.weights, 4))}, but it must be "
+                    f"{exact(round(float(point @ rule.weights), 4))}, but it must be "
                     f"{'at most' if sign > 0 else 'at least'} {exact(limit)}."
                 )
     else:
         for counted in conflict:
             if isinstance(counted, AtMost):
-                needed = [axes[j].name for j in counted.columns if not axes[j].low <= 0 <= axes[j].high]
-                lines.append(f"{listed(needed)} cannot be 0: that is {len(needed)}, and {counted.count} are allowed.")
+                needed = [
+                    axes[j].name for j in counted.columns if not axes[j].low <= 0 <= axes[j].high
+                ]
+                lines.append(
+                    f"{listed(needed)} cannot be 0: that is {len(needed)}, "
+                    f"and {counted.count} are allowed."
+                )
     return "\n".join([*lines, "Relax one of them."])
 
 

@@ -27,7 +27,9 @@ class _Program:
         self.scale = np.array([axis.step if axis.free and axis.step else 1.0 for axis in axes])
         for axis, scale in zip(axes, self.scale, strict=True):
             if axis.free and axis.step:
-                self.variable(np.ceil(round(axis.low / scale, 7)), np.floor(round(axis.high / scale, 7)), True)
+                self.variable(
+                    np.ceil(round(axis.low / scale, 7)), np.floor(round(axis.high / scale, 7)), True
+                )
             else:
                 self.variable(axis.low, axis.high, False)
         for j, axis in enumerate(axes):
@@ -50,7 +52,10 @@ class _Program:
                 j = use.column
                 low, high, whole = self.bounds[j]
                 least = low if low < 0 else 1.0 if whole else min(_SMALLEST_AMOUNT, high) or 1.0
-                self.rows += [({j: 1, flag: -max(high, 0)}, -inf, 0), ({j: 1, flag: -least}, 0, inf)]
+                self.rows += [
+                    ({j: 1, flag: -max(high, 0)}, -inf, 0),
+                    ({j: 1, flag: -least}, 0, inf),
+                ]
         return self.flags[use]
 
     def add(self, rule: Rule) -> None:
@@ -75,7 +80,9 @@ class _Program:
         matrix = np.zeros((len(self.rows) + 1, len(self.bounds)))
         for row, terms in zip(matrix, [cost, *(terms for terms, _, _ in self.rows)], strict=True):
             row[list(terms)] = list(terms.values())
-        limits = LinearConstraint(matrix, [-inf, *(row[1] for row in self.rows)], [inf, *(row[2] for row in self.rows)])
+        limits = LinearConstraint(
+            matrix, [-inf, *(row[1] for row in self.rows)], [inf, *(row[2] for row in self.rows)]
+        )
         result = milp(
             matrix[0],
             constraints=limits,
@@ -91,7 +98,9 @@ class _Program:
                 "Turn an 'equals' into a small window, or allow finer steps."
             )
         x = np.where(whole, np.round(result.x), result.x)[: len(self.axes)]
-        return np.clip(tidy(x * self.scale), [a.low for a in self.axes], [a.high for a in self.axes])
+        return np.clip(
+            tidy(x * self.scale), [a.low for a in self.axes], [a.high for a in self.axes]
+        )
 
 
 def feasible(axes: Sequence[Axis], rules: Sequence[Rule]) -> bool:
@@ -106,7 +115,10 @@ def solve_near(axes: Sequence[Axis], rules: Sequence[Rule], targets: Floats) -> 
         for j, axis in enumerate(axes):
             if axis.free:
                 distance, scale = program.variable(0, inf, False), program.scale[j]
-                program.rows += [({distance: 1, j: -scale}, -target[j], inf), ({distance: 1, j: scale}, target[j], inf)]
+                program.rows += [
+                    ({distance: 1, j: -scale}, -target[j], inf),
+                    ({distance: 1, j: scale}, target[j], inf),
+                ]
                 cost[distance] = 1 / (axis.high - axis.low)
         if (point := program.minimise(cost, gap=0.3)) is None:
             break

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -20,14 +21,18 @@ from gumstock.wording import exact
 
 
 def column_choices(spec: Spec) -> list[Choice]:
-    choices = [Choice(name, Role.PROPERTY, f"{spec.source}, properties") for name in spec.properties]
+    choices = [
+        Choice(name, Role.PROPERTY, f"{spec.source}, properties") for name in spec.properties
+    ]
     for name, entry in spec.inputs.items():
         role = None
         if entry.class_ in SETTING_CLASSES or isinstance(entry.value, str):
             role = Role.SETTING
         elif entry.class_ or entry.price is not None:
             role = Role.INGREDIENT
-        choices.append(Choice(name, role, f"{spec.source}, inputs", optional=entry.value is not None))
+        choices.append(
+            Choice(name, role, f"{spec.source}, inputs", optional=entry.value is not None)
+        )
     for rule in spec.rules:
         named = rule.sum or rule.ratio or rule.of or ()
         choices += [Choice(name, None, f"{spec.source}, rules", optional=True) for name in named]
@@ -49,12 +54,26 @@ def with_facts(lab: Lab, spec: Spec) -> Lab:
         inputs[j] = _described(inputs[j], entry, f"{spec.source}, inputs, {inputs[j].name}")
         if entry.class_ == "polymer" or entry.oil is not None:
             declared.append(inputs[j].name)
-    extended = [lab.inputs[j].name for j, entry in input_entries(spec, lab).items() if entry.oil is not None]
-    return settle_polymers(replace(lab, inputs=tuple(inputs)), declared, extended)
+    extended = [
+        lab.inputs[j].name for j, entry in input_entries(spec, lab).items() if entry.oil is not None
+    ]
+    properties = list(lab.properties)
+    for name, line in spec.properties.items():
+        for j in candidates(name, properties, lab.catalogue):
+            # Positive results only suggested that it cannot be negative; the spec knows better.
+            if not properties[j].known_as and any(
+                limit and limit < 0 for limit in (line.min, line.max, line.target)
+            ):
+                properties[j] = replace(properties[j], low=-inf)
+    return settle_polymers(
+        replace(lab, inputs=tuple(inputs), properties=tuple(properties)), declared, extended
+    )
 
 
 def _described(column: Input, entry: InputSpec, place: str) -> Input:
-    changes: dict[str, Any] = entry.model_dump(include={"class_", "density", "oil", "stage", "price"}, exclude_none=True)
+    changes: dict[str, Any] = entry.model_dump(
+        include={"class_", "density", "oil", "stage", "price"}, exclude_none=True
+    )
     if entry.density is not None:
         changes["density_is_typical"] = False
     if entry.oil:
@@ -62,7 +81,10 @@ def _described(column: Input, entry: InputSpec, place: str) -> Input:
     described = replace(column, **changes)
     weighed_only = [field for field in ("price", "density", "oil", "stage") if field in changes]
     if weighed_only and not described.is_ingredient:
-        raise InputError(f"{place}: it is a setting, not a weighed amount, so it has no {weighed_only[0]}. Remove that field.")
+        raise InputError(
+            f"{place}: it is a setting, not a weighed amount, so it has no {weighed_only[0]}. "
+            f"Remove that field."
+        )
     return described
 
 
@@ -86,7 +108,9 @@ def in_the_labs_names(spec: Spec, lab: Lab) -> Spec:
     """The same spec with every name spelled as its column is."""
 
     def renamed(names: Iterable[str], columns: Sequence[Named]) -> list[str]:
-        return [columns[j].name for j in find_columns(list(names), columns, lab.catalogue, spec.source)]
+        return [
+            columns[j].name for j in find_columns(list(names), columns, lab.catalogue, spec.source)
+        ]
 
     def rekeyed(entries: dict[str, Any], columns: Sequence[Named]) -> dict[str, Any]:
         return dict(zip(renamed(entries, columns), entries.values(), strict=True))

@@ -19,11 +19,13 @@ _MANY_OPTIONS = 8
 def habits(lab: Lab, axes: Sequence[Axis], stated: Collection[int]) -> list[Rule]:
     """`stated` are the inputs that the spec gives values: the lab's past does not bind those."""
     x = np.unique(lab.x[lab.has_recipe], axis=0)
-    optional = [j for j, axis in enumerate(axes) if lab.ingredients[j] and axis.free and axis.low == 0]
+    optional = [
+        j for j, axis in enumerate(axes) if lab.ingredients[j] and axis.free and axis.low == 0
+    ]
     unstated = [j for j in optional if j not in stated]
     return [
         *_sums(lab, axes),
-        *_no_traces(lab, axes, stated),
+        *_no_traces(lab, axes, x, stated),
         *_cure_systems(lab, x, unstated),
         *_few_at_once(x, unstated),
         *_some_curative(lab, axes, x),
@@ -33,20 +35,39 @@ def habits(lab: Lab, axes: Sequence[Axis], stated: Collection[int]) -> list[Rule
 
 def _sums(lab: Lab, axes: Sequence[Axis]) -> Iterator[Rule]:
     for group, total in constant_sums(lab):
-        text = f"{' + '.join(axes[j].name for j in group)} = {exact(total)}, as in every past recipe"
-        yield Linear(text, np.isin(range(len(axes)), group).astype(float), total, total, yields=True)
+        text = (
+            f"{' + '.join(axes[j].name for j in group)} = {exact(total)}, as in every past recipe"
+        )
+        yield Linear(
+            text, np.isin(range(len(axes)), group).astype(float), total, total, yields=True
+        )
 
 
-def _no_traces(lab: Lab, axes: Sequence[Axis], stated: Collection[int]) -> Iterator[Rule]:
+def _no_traces(
+    lab: Lab, axes: Sequence[Axis], x: Floats, stated: Collection[int]
+) -> Iterator[Rule]:
     for j, (column, axis) in enumerate(zip(lab.inputs, axes, strict=True)):
         least = min(_SMALLEST_DOSE_PHR.get(column.class_ or "", 0), np.floor(axis.high / 4))
+        if not least and column.is_ingredient and j not in stated and axis.free and axis.low == 0:
+            smallest_tried = x[x[:, j] > 0, j].min(initial=axis.high / 10)
+            least = round(np.floor(round(smallest_tried / axis.step, 7)) * axis.step, 8)
         asked_for = axis.choices is not None or (axis.low > 0 and j in stated)
-        if axis.free and least > max(axis.low, axis.step) and column.unit in ("", "phr") and not asked_for:
-            yield NoTrace(f"{axis.name}: none, or at least {exact(least)} phr", j, least, yields=True)
+        if (
+            axis.free
+            and least > max(axis.low, axis.step)
+            and column.unit in ("", "phr")
+            and not asked_for
+        ):
+            yield NoTrace(
+                f"{axis.name}: none, or at least {exact(least)} {column.unit}".rstrip(),
+                j,
+                least,
+                yields=True,
+            )
 
 
 def _cure_systems(lab: Lab, x: Floats, optional: list[int]) -> Iterator[Rule]:
-    """A curative goes with the cure systems that it has served, and stays with those that need it."""
+    """A curative goes only with the cure systems it has served, and stays where it always was."""
     for k, system in enumerate(lab.inputs):
         if system.levels is None or system.known_as != "cure system":
             continue
@@ -55,7 +76,10 @@ def _cure_systems(lab: Lab, x: Floats, optional: list[int]) -> Iterator[Rule]:
             name, used = lab.inputs[j].name, x[:, j] > 0
             levels = sorted(set(x[used & np.isfinite(x[:, k]), k].tolist()))
             if used.sum() >= _ENOUGH_RECIPES and 0 < len(levels) < len(system.levels):
-                text = f"{name} only where {system.name} is {listed((system.levels[int(v)] for v in levels), last='or')}"
+                text = (
+                    f"{name} only where {system.name} is "
+                    f"{listed((system.levels[int(v)] for v in levels), last='or')}"
+                )
                 yield Needs(text, Use(j), [Use(k, level) for level in levels], yields=True)
             for level in levels:
                 rows = x[:, k] == level
@@ -69,7 +93,9 @@ def _few_at_once(x: Floats, optional: list[int]) -> Iterator[Rule]:
     """A long list of alternatives is not a list of things to add all at once."""
     most = int((x[:, optional] > 0).sum(axis=1).max(initial=0))
     if len(optional) >= _MANY_OPTIONS and 0 < most < len(optional) and len(x) >= _ENOUGH_RECIPES:
-        text = f"at most {most} of the {len(optional)} optional ingredients, as in every past recipe"
+        text = (
+            f"at most {most} of the {len(optional)} optional ingredients, as in every past recipe"
+        )
         yield AtMost(text, optional, most, yields=True)
 
 
@@ -82,12 +108,16 @@ def _some_curative(lab: Lab, axes: Sequence[Axis], x: Floats) -> Iterator[Rule]:
 
 
 def _silane_needs_silica(lab: Lab, axes: Sequence[Axis], x: Floats) -> Iterator[Rule]:
-    minerals = [j for j, c in enumerate(lab.inputs) if c.class_ == "filler" and c.family != "carbon black"]
+    minerals = [
+        j for j, c in enumerate(lab.inputs) if c.class_ == "filler" and c.family != "carbon black"
+    ]
     silicas = [j for j in minerals if lab.inputs[j].family == "silica"]
     for j in (j for j, column in enumerate(lab.inputs) if column.class_ == "silane"):
         # Clay and talc take a silane too, where the lab has coupled them before.
         without_silica = x[(x[:, j] > 0) & ~(x[:, silicas] > 0).any(axis=1)]
         partners = [k for k in minerals if k in silicas or (without_silica[:, k] > 0).any()]
         if partners and axes[j].high > 0 and all(axes[k].low == 0 for k in partners):
-            text = f"no {axes[j].name} without {listed((axes[k].name for k in partners), last='or')}"
+            text = (
+                f"no {axes[j].name} without {listed((axes[k].name for k in partners), last='or')}"
+            )
             yield Needs(text, Use(j), [Use(k) for k in partners], yields=True)

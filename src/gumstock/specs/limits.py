@@ -37,7 +37,9 @@ class Line:
         if self.goal == "target" and self.target is not None:
             start = self.low if self.low > -inf else self.target - span
             stop = self.high if self.high < inf else self.target + span
-            return np.minimum(_ramp(values, start, self.target), _ramp(-values, -stop, -self.target))
+            return np.minimum(
+                _ramp(values, start, self.target), _ramp(-values, -stop, -self.target)
+            )
         sign = 1.0 if self.goal == "maximize" else -1.0
         worst, best = sorted((sign * self.low, sign * self.high))
         worst_seen, best_seen = sorted((sign * self.seen[0], sign * self.seen[1]))
@@ -56,8 +58,17 @@ class Line:
         return np.asarray(inside * np.clip(self.progress(values), 0, 1) ** self.weight)
 
     def __str__(self) -> str:
-        low, high = (rounded(limit, 4) if len(exact(limit)) > 6 else exact(limit) for limit in np.nan_to_num([self.low, self.high], posinf=0, neginf=0))
-        limits = f"{low} to {high}" if self.low > -inf and self.high < inf else f"≥ {low}" if self.low > -inf else f"≤ {high}"
+        low, high = (
+            rounded(limit, 4) if len(exact(limit)) > 6 else exact(limit)
+            for limit in np.nan_to_num([self.low, self.high], posinf=0, neginf=0)
+        )
+        limits = (
+            f"{low} to {high}"
+            if self.low > -inf and self.high < inf
+            else f"≥ {low}"
+            if self.low > -inf
+            else f"≤ {high}"
+        )
         aim = "" if self.target is None else f" {exact(round(self.target, 6))}"
         goal = f"{self.goal}{' to' * (self.goal != 'target' and bool(aim))}{aim}"
         return ", ".join([limits] * self.limited + [goal] * (self.goal is not None))
@@ -70,7 +81,9 @@ def _ramp(values: Floats, zero: float, one: float) -> Floats:
 def overall_desirability(lines: list[Line], values: dict[str, Floats]) -> Floats:
     """The goals' geometric mean, weighted by importance; 0 where any limit is missed."""
     importance = sum(line.importance for line in lines if line.goal) or 1.0
-    factors = [line.desirability(values[line.name]) ** (line.importance / importance) for line in lines]
+    factors = [
+        line.desirability(values[line.name]) ** (line.importance / importance) for line in lines
+    ]
     return np.asarray(np.prod(factors, axis=0))
 
 
@@ -90,7 +103,9 @@ def in_column_unit(value: float, unit: str | None, column: Named, place: str) ->
 
 def spec_lines(spec: Spec, lab: Lab) -> list[Line]:
     lines = []
-    found = find_columns(list(spec.properties), lab.properties, lab.catalogue, f"{spec.source}, properties")
+    found = find_columns(
+        list(spec.properties), lab.properties, lab.catalogue, f"{spec.source}, properties"
+    )
     for j, (name, entry) in zip(found, spec.properties.items(), strict=True):
         column, place = lab.properties[j], f"{spec.source}, properties, {name}"
         values = lab.y[lab.measured & np.isfinite(lab.y[:, j]), j]
@@ -120,9 +135,14 @@ def spec_lines(spec: Spec, lab: Lab) -> list[Line]:
 
 def unit_warnings(lines: list[Line]) -> list[str]:
     return [
-        f"The spec for {line.name} ({line}) is far from all of its results ({rounded(line.seen[0])} "
-        f"to {rounded(line.seen[1])}). If the two are in different units, add unit = ... to that line."
+        f"The spec for {line.name} ({line}) is far from all of its results "
+        f"({rounded(line.seen[0])} "
+        f"to {rounded(line.seen[1])}). If the two are in different units, add unit = ... "
+        f"to that line."
         for line in lines
         if line.seen[0] > 0
-        and any(0 < limit < line.seen[0] / 8 or 8 * line.seen[1] < limit < inf for limit in (line.low, line.high))
+        and any(
+            0 < limit < line.seen[0] / 8 or 8 * line.seen[1] < limit < inf
+            for limit in (line.low, line.high)
+        )
     ]

@@ -37,12 +37,23 @@ def recipe_space(spec: Spec, lab: Lab, near: Floats | None = None) -> Allowed:
     tried = lab.x[lab.measured]
     keep = np.zeros(len(lab.inputs)) if near is None else np.nan_to_num(near)
     axes = [
-        build_axis(column, tried[:, j], entries.get(j, InputSpec()), f"{spec.source}, inputs, {column.name}", keep[j])
+        build_axis(
+            column,
+            tried[:, j],
+            entries.get(j, InputSpec()),
+            f"{spec.source}, inputs, {column.name}",
+            keep[j],
+        )
         for j, column in enumerate(lab.inputs)
     ]
     ranged = [j for j, e in entries.items() if (e.min, e.max, e.value, e.choices) != (None,) * 4]
     cap = _cost_cap(spec, lab, np.array([axis.high for axis in axes]))
-    rules = [*_polymer_rule(lab, 0.0), *_stated_rules(spec, lab), *([cap] if cap else []), *habits(lab, axes, ranged)]
+    rules = [
+        *_polymer_rule(lab, 0.0),
+        *_stated_rules(spec, lab),
+        *([cap] if cap else []),
+        *habits(lab, axes, ranged),
+    ]
     ours = [j for j in range(len(axes)) if j not in entries or entries[j].step is None]
     space, notes = _workable(Space(axes, rules), ours, spec, lab, cap)
     notes += [
@@ -58,24 +69,41 @@ def stated_space(spec: Spec, lab: Lab, recipes: Floats) -> Space:
     """Only what the spec itself demands: the test for recipes that the user has written."""
     entries = input_entries(spec, lab)
     axes = [
-        stated_axis(column, entries[j], f"{spec.source}, inputs, {column.name}") if j in entries else Axis(column.name, -inf, inf)
+        stated_axis(column, entries[j], f"{spec.source}, inputs, {column.name}")
+        if j in entries
+        else Axis(column.name, -inf, inf)
         for j, column in enumerate(lab.inputs)
     ]
     cap = _cost_cap(spec, lab, np.nan_to_num(recipes).max(axis=0))
-    return Space(axes, [*_polymer_rule(lab, POLYMER_TOLERANCE), *_stated_rules(spec, lab), *([cap] if cap else [])])
+    return Space(
+        axes,
+        [
+            *_polymer_rule(lab, POLYMER_TOLERANCE),
+            *_stated_rules(spec, lab),
+            *([cap] if cap else []),
+        ],
+    )
 
 
-def _workable(space: Space, our_steps: list[int], spec: Spec, lab: Lab, cap: Linear | None) -> tuple[Space, list[str]]:
+def _workable(
+    space: Space, our_steps: list[int], spec: Spec, lab: Lab, cap: Linear | None
+) -> tuple[Space, list[str]]:
     notes, refinements = [], 0
     while not len(space.round(space.scatter(_PROBES, np.random.default_rng(0)))):
-        from gumstock.specs import conflicts, exact as solver
+        from gumstock.specs import conflicts
+        from gumstock.specs import exact as solver
 
         if solver.feasible(space.axes, space.rules):
             break
         conflict = solver.smallest_conflict(space.axes, space.rules)
-        if refinements < _REFINEMENTS and solver.feasible(solver.without_steps(space.axes), conflict):
+        if refinements < _REFINEMENTS and solver.feasible(
+            solver.without_steps(space.axes), conflict
+        ):
             refinements += 1
-            finer = [replace(a, step=round(a.step / 10, 10)) if j in our_steps else a for j, a in enumerate(space.axes)]
+            finer = [
+                replace(a, step=round(a.step / 10, 10)) if j in our_steps else a
+                for j, a in enumerate(space.axes)
+            ]
             if refinements < _REFINEMENTS or solver.feasible(finer, conflict):
                 space = Space(finer, space.rules)
                 continue
@@ -88,25 +116,38 @@ def _workable(space: Space, our_steps: list[int], spec: Spec, lab: Lab, cap: Lin
             if rule is not cap:
                 return ""
             materials = Materials(lab)
-            terms = [(a, p) for a, p in zip(materials.amounts(point), materials.prices, strict=True) if a > 0]
+            terms = [
+                (a, p)
+                for a, p in zip(materials.amounts(point), materials.prices, strict=True)
+                if a > 0
+            ]
             return (
-                f"The recipe nearest to the cap costs ({' + '.join(f'{rounded(a)} × {exact(p)}' for a, p in terms)}) "
-                f"/ {rounded(sum(a for a, _ in terms), 4)} = {rounded(float(materials.cost(point)), 4)} per kg"
-                + f", or {rounded(float(materials.cost(point, spec.cost.per)), 4)} per litre" * (spec.cost.per == "litre")
+                f"The recipe nearest to the cap costs "
+                f"({' + '.join(f'{rounded(a)} × {exact(p)}' for a, p in terms)}) "
+                f"/ {rounded(sum(a for a, _ in terms), 4)} = "
+                f"{rounded(float(materials.cost(point)), 4)} per kg"
+                + f", or {rounded(float(materials.cost(point, spec.cost.per)), 4)} per litre"
+                * (spec.cost.per == "litre")
                 + "."
             )
 
-        raise InputError(f"{spec.source}: {conflicts.explain_conflict(space.axes, conflict, remark)}")
+        raise InputError(
+            f"{spec.source}: {conflicts.explain_conflict(space.axes, conflict, remark)}"
+        )
     return space, notes
 
 
 def _polymer_rule(lab: Lab, tolerance: float) -> Iterator[Rule]:
     if lab.polymers_sum_to_100:
         terms = [
-            f"{c.name} / {exact(1 + c.oil / 100)}" if c.oil else c.name for c in lab.inputs if c.rubber_share
+            f"{c.name} / {exact(1 + c.oil / 100)}" if c.oil else c.name
+            for c in lab.inputs
+            if c.rubber_share
         ]
         shares = np.array([column.rubber_share for column in lab.inputs])
-        yield Linear(f"polymers: {' + '.join(terms)} = 100", shares, 100 - tolerance, 100 + tolerance)
+        yield Linear(
+            f"polymers: {' + '.join(terms)} = 100", shares, 100 - tolerance, 100 + tolerance
+        )
 
 
 def _cost_cap(spec: Spec, lab: Lab, most: Floats) -> Linear | None:
@@ -114,7 +155,9 @@ def _cost_cap(spec: Spec, lab: Lab, most: Floats) -> Linear | None:
         return None
     materials = Materials(lab)
     if reason := materials.why_no_cost(most, spec.cost.per):
-        raise InputError(f"{spec.source}, cost: the cost cannot be limited or minimized, as {reason}.")
+        raise InputError(
+            f"{spec.source}, cost: the cost cannot be limited or minimized, as {reason}."
+        )
     if spec.cost.max is None:
         return None
     weights, limit = materials.cost_cap(spec.cost.max, spec.cost.per)
@@ -124,12 +167,18 @@ def _cost_cap(spec: Spec, lab: Lab, most: Floats) -> Linear | None:
 def _stated_rules(spec: Spec, lab: Lab) -> Iterator[Rule]:
     for number, rule in enumerate(spec.rules, 1):
         place = f"{spec.source}, rule {number}"
-        columns = find_columns(list(rule.sum or rule.ratio or rule.of or ()), lab.inputs, lab.catalogue, place)
+        columns = find_columns(
+            list(rule.sum or rule.ratio or rule.of or ()), lab.inputs, lab.catalogue, place
+        )
         names = [lab.inputs[j].name for j in columns]
         if text := [lab.inputs[j].name for j in columns if lab.inputs[j].levels is not None]:
-            raise InputError(f"{place}: {listed(text)} holds text, not an amount. Use choices under [inputs].")
+            raise InputError(
+                f"{place}: {listed(text)} holds text, not an amount. Use choices under [inputs]."
+            )
         if rule.at_most is not None:
-            yield AtMost(f"rule {number}: at most {rule.at_most} of {listed(names)}", columns, rule.at_most)
+            yield AtMost(
+                f"rule {number}: at most {rule.at_most} of {listed(names)}", columns, rule.at_most
+            )
             continue
         low, high = (rule.min, rule.max) if rule.equals is None else (rule.equals, rule.equals)
         sides = [("=", low, low)] if low == high else [("≥", low, inf), ("≤", -inf, high)]
@@ -141,7 +190,9 @@ def _stated_rules(spec: Spec, lab: Lab) -> Iterator[Rule]:
             if rule.sum:
                 weights[columns] = list(rule.sum.values())
                 left = weighted_sum(weights[columns], names)
-                yield Linear(f"rule {number}: {left} {sign} {exact(limit)}", weights, floor, ceiling)
+                yield Linear(
+                    f"rule {number}: {left} {sign} {exact(limit)}", weights, floor, ceiling
+                )
             else:
                 weights[columns] = 1, -limit
                 text_of_ratio = f"rule {number}: {names[0]} {sign} {exact(limit)} × {names[1]}"

@@ -20,7 +20,9 @@ class Rounder:
         self.linear = [rule for rule in rules if isinstance(rule, Linear)]
         self.weights = np.array([rule.weights for rule in self.linear]).reshape(-1, len(axes))
         self.limits = np.array([(rule.low, rule.high) for rule in self.linear]).reshape(-1, 2).T
-        self.stepped = np.array([axis.free and axis.step > 0 and axis.choices is None for axis in axes])
+        self.stepped = np.array(
+            [axis.free and axis.step > 0 and axis.choices is None for axis in axes]
+        )
         self.step = _widened_steps(axes, self.stepped, self.linear)
         low, high = np.array([(axis.low, axis.high) for axis in axes]).T
         self.low, self.high = self._inwards(low, np.ceil), self._inwards(high, np.floor)
@@ -33,7 +35,9 @@ class Rounder:
         self.least = self._inwards(self.least, np.ceil)
 
     def _inwards(self, limit: Floats, rounding: np.ufunc) -> Floats:
-        return np.where(self.stepped, tidy(rounding(np.round(limit / self.step, 7)) * self.step), limit)
+        return np.where(
+            self.stepped, tidy(rounding(np.round(limit / self.step, 7)) * self.step), limit
+        )
 
     def __call__(self, x: Floats) -> Floats:
         """The best effort for each row: `Space.contains` tells which rows came out allowed."""
@@ -74,7 +78,7 @@ class Rounder:
                     leave_out(broken[:, None] & (np.arange(len(fixed)) == rule.trigger.column))
                 elif amounts := [use.column for use in rule.any_of if use.level is None]:
                     rows = np.flatnonzero(broken)
-                    columns = np.array(amounts)[(high[np.ix_(rows, amounts)] > 0).argmax(axis=1)]
+                    columns = np.array(amounts)[(high[rows][:, amounts] > 0).argmax(axis=1)]
                     x[rows, columns] = (high[rows, columns] + self.least[columns]) / 2
             elif isinstance(rule, AtMost):
                 share = np.abs(x[:, rule.columns]) / (self.span[rule.columns] + 1e-12)
@@ -99,7 +103,9 @@ class Rounder:
                 can_move = np.where(excess * rule.weights > 0, part > floor, part < ceiling)
                 direction = can_move * (rule.weights * self.span**2)
                 reach = (direction @ rule.weights)[:, None]
-                part = np.clip(part - direction * excess / np.where(reach > 0, reach, 1), floor, ceiling)
+                part = np.clip(
+                    part - direction * excess / np.where(reach > 0, reach, 1), floor, ceiling
+                )
             moved = (part != x[rows]).any(axis=1)
             x[rows] = part
             rows = rows[moved]
@@ -122,11 +128,21 @@ class Rounder:
                 if not len(columns) or not len(broken):
                     continue
                 cells, step = np.ix_(broken, columns), self.step[columns]
-                steps = np.round(-rule.excess(x[broken] @ rule.weights)[:, None] / (rule.weights[columns] * step), 7)
-                steps = np.round(steps) if rule.low == rule.high else np.sign(steps) * np.ceil(np.abs(steps))
+                steps = np.round(
+                    -rule.excess(x[broken] @ rule.weights)[:, None]
+                    / (rule.weights[columns] * step),
+                    7,
+                )
+                steps = (
+                    np.round(steps)
+                    if rule.low == rule.high
+                    else np.sign(steps) * np.ceil(np.abs(steps))
+                )
                 moved = np.clip(x[cells] + steps * step, low[cells], high[cells])
                 change = moved - x[cells]
-                totals = (x[broken] @ self.weights.T)[:, None] + change[..., None] * self.weights.T[columns]
+                totals = (x[broken] @ self.weights.T)[:, None] + change[..., None] * self.weights.T[
+                    columns
+                ]
                 # Among equals, take the input that rounding moved furthest the wrong way.
                 drift = np.round(np.abs(moved - exact[cells]) / step, 6) + 10 * (x[cells] == 0)
                 cost = np.round(self._misses(totals), 6) + 1e-4 * drift + 1e9 * (change == 0)
@@ -147,13 +163,20 @@ def _widened_steps(axes: Sequence[Axis], stepped: Mask, rules: Sequence[Linear])
     """
     step = np.where(stepped, [axis.step for axis in axes], 1.0)
     for rule in rules:
-        if rule.low != rule.high or any(a.free and w and not s for a, w, s in zip(axes, rule.weights, stepped, strict=True)):
+        if rule.low != rule.high or any(
+            a.free and w and not s for a, w, s in zip(axes, rule.weights, stepped, strict=True)
+        ):
             continue
-        rest = rule.low - sum(w * a.low for a, w in zip(axes, rule.weights, strict=True) if not a.free)
+        rest = rule.low - sum(
+            w * a.low for a, w in zip(axes, rule.weights, strict=True) if not a.free
+        )
         columns = np.flatnonzero((rule.weights != 0) & stepped).tolist()
         for j in columns if len(columns) > 1 else ():
             others = [rule.weights[k] * step[k] for k in columns if k != j]
-            parts = [Fraction(value).limit_denominator(10**6) for value in (rule.weights[j] * step[j], rest, *others)]
+            parts = [
+                Fraction(value).limit_denominator(10**6)
+                for value in (rule.weights[j] * step[j], rest, *others)
+            ]
             unit = reduce(_common_measure, parts[2:])
             if unit and parts[0] and parts[1] % unit == 0:
                 step[j] *= int(abs(unit) / _common_measure(unit, parts[0]))
@@ -161,4 +184,6 @@ def _widened_steps(axes: Sequence[Axis], stepped: Mask, rules: Sequence[Linear])
 
 
 def _common_measure(a: Fraction, b: Fraction) -> Fraction:
-    return Fraction(gcd(a.numerator * b.denominator, b.numerator * a.denominator), a.denominator * b.denominator)
+    return Fraction(
+        gcd(a.numerator * b.denominator, b.numerator * a.denominator), a.denominator * b.denominator
+    )

@@ -42,7 +42,9 @@ class Linear(_Rule):
         return totals - np.clip(totals, self.low, self.high)
 
     def holds(self, x: Floats) -> Mask:
-        return np.asarray(np.abs(self.excess(x @ self.weights)) <= 1e-12 * (1 + np.abs(x) @ np.abs(self.weights)))
+        return np.asarray(
+            np.abs(self.excess(x @ self.weights)) <= 1e-12 * (1 + np.abs(x) @ np.abs(self.weights))
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -43,7 +43,11 @@ class Space:
 
     def objections(self, point: Floats) -> list[str]:
         """What a point breaks, in words."""
-        off = [axis for axis, on in zip(self.axes, self._on_axes(point[None])[0], strict=True) if not on]
+        off = [
+            axis
+            for axis, on in zip(self.axes, self._on_axes(point[None])[0], strict=True)
+            if not on
+        ]
         return [f"the values allowed for {axis.name}" for axis in off] + [
             rule.text for rule in self.rules if not rule.holds(point[None])[0]
         ]
@@ -54,7 +58,7 @@ class Space:
         for j, axis in enumerate(self.axes):
             if axis.choices is not None:
                 on[:, j] = np.isin(x[:, j], axis.choices)
-        return on
+        return np.asarray(on)
 
     def scatter(self, count: int, rng: np.random.Generator) -> Floats:
         """Random points inside the ranges, before any rule or rounding."""

@@ -1,5 +1,6 @@
 """The specification as the user wrote it: one validated object behind TOML and workbook."""
 
+from itertools import pairwise
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
@@ -11,12 +12,14 @@ from gumstock.wording import exact
 _GOALS = {"maximize": "maximise|max|maximum", "minimize": "minimise|min|minimum", "target": ""}
 Goal = Annotated[str, BeforeValidator(one_of(_GOALS))]
 Per = Annotated[str, BeforeValidator(one_of({"kg": "kilogram", "litre": "liter|l"}))]
-Name = Annotated[str, BeforeValidator(lambda typed: exact(typed) if type(typed) in (int, float) else typed)]
+Name = Annotated[
+    str, BeforeValidator(lambda typed: exact(typed) if type(typed) in (int, float) else typed)
+]
 
 
 def _require_order(**values: float | None) -> None:
     given = [(name, value) for name, value in values.items() if value is not None]
-    for (name, value), (next_name, next_value) in zip(given, given[1:], strict=False):
+    for (name, value), (next_name, next_value) in pairwise(given):
         if value > next_value:
             raise ValueError(f"{name} ({exact(value)}) is above {next_name} ({exact(next_value)})")
 
@@ -26,8 +29,8 @@ class PropertySpec(Form):
     max: Number | None = None
     target: Number | None = None
     goal: Goal | None = None
-    weight: Number = Field(1.0, ge=0.1, le=10)
-    importance: Number = Field(1.0, ge=0.1, le=10)
+    weight: Number = Field(default=1.0, ge=0.1, le=10)
+    importance: Number = Field(default=1.0, ge=0.1, le=10)
     unit: str | None = None
 
     @model_validator(mode="after")
@@ -47,10 +50,10 @@ class PropertySpec(Form):
 class InputSpec(Facts):
     min: Number | None = None
     max: Number | None = None
-    value: Number | str | None = Field(None, union_mode="left_to_right")
-    step: Number | None = Field(None, gt=0)
-    choices: tuple[Name, ...] | None = Field(None, min_length=1)
-    price: Number | None = Field(None, ge=0)
+    value: Number | str | None = Field(default=None, union_mode="left_to_right")
+    step: Number | None = Field(default=None, gt=0)
+    choices: tuple[Name, ...] | None = Field(default=None, min_length=1)
+    price: Number | None = Field(default=None, ge=0)
     unit: str | None = None
 
     @model_validator(mode="after")
@@ -58,28 +61,30 @@ class InputSpec(Facts):
         _require_order(min=self.min, max=self.max)
         ranged = (self.min, self.max, self.step) != (None, None, None)
         if ranged + (self.value is not None) + (self.choices is not None) > 1:
-            raise ValueError("give a range (min, max, step), a value or choices, but only one of these")
+            raise ValueError(
+                "give a range (min, max, step), a value or choices, but only one of these"
+            )
         if self.oil and self.class_ not in (None, "polymer"):
             raise ValueError("oil is the extender in a polymer, so it needs class = 'polymer'")
         return self
 
 
 class Cost(Form):
-    max: Number | None = Field(None, gt=0)
+    max: Number | None = Field(default=None, gt=0)
     goal: Annotated[str, BeforeValidator(one_of({"minimize": _GOALS["minimize"]}))] | None = None
     per: Per = "kg"
 
 
 class Mixer(Form):
-    volume: Number = Field(1.6, gt=0, le=2000)  # net chamber, in litres
-    fill_factor: Number = Field(0.7, gt=0, le=1)
+    volume: Number = Field(default=1.6, gt=0, le=2000)  # net chamber, in litres
+    fill_factor: Number = Field(default=0.7, gt=0, le=1)
 
 
 class Rule(Form):
-    sum: dict[str, Number] | None = Field(None, min_length=1)
+    sum: dict[str, Number] | None = Field(default=None, min_length=1)
     ratio: tuple[Name, Name] | None = None
-    at_most: int | None = Field(None, ge=0)
-    of: tuple[Name, ...] | None = Field(None, min_length=1)
+    at_most: int | None = Field(default=None, ge=0)
+    of: tuple[Name, ...] | None = Field(default=None, min_length=1)
     min: Number | None = None
     max: Number | None = None
     equals: Number | None = None
@@ -99,7 +104,9 @@ class Rule(Form):
             raise ValueError("at_most and of go together: at_most = 1, of = ['N220', 'N330']")
         limited = (self.min, self.max) != (None, None)
         if limited + (self.equals is not None) != (self.at_most is None):
-            raise ValueError("a sum or a ratio takes min and max, or else equals; at_most takes neither")
+            raise ValueError(
+                "a sum or a ratio takes min and max, or else equals; at_most takes neither"
+            )
         _require_order(min=self.min, max=self.max)
         return self
 

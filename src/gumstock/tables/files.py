@@ -70,11 +70,15 @@ def decode(data: bytes, source: str, encoding: str | None = None) -> str:
 
 
 def _text_grid(text: str, source: str) -> Grid:
-    from clevercsv import Sniffer
-
     sample = "\n".join([line[:2000] for line in text.split("\n") if line.strip()][:_LINES_TO_SNIFF])
-    dialect = Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"])
-    delimiter = (dialect and dialect.delimiter) or ","
+    marks = [mark for mark in ";\t,|" if mark in sample] or [","]
+    delimiter = marks[0]
+    if len(marks) > 1:
+        from clevercsv import (
+            Sniffer,
+        )  # a tenth of a second to load, so only where there is a choice
+
+        delimiter = getattr(Sniffer().sniff(sample, delimiters=marks), "delimiter", "") or delimiter
     if text.count(delimiter) > MOST_CELLS:
         raise too_many_cells(source)
     lines = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)

@@ -21,7 +21,9 @@ def _typed_number(value: object) -> object:
         return value
     [reading] = read_numbers([value.strip()], "", set())
     if reading.kind is not Kind.NUMBER or reading.side or reading.error > 0:
-        raise ValueError(reading.problem if reading.kind is Kind.UNCLEAR else f"'{value}' is not a number")
+        raise ValueError(
+            reading.problem if reading.kind is Kind.UNCLEAR else f"'{value}' is not a number"
+        )
     if re.search(r"[^\d\s]$", value.strip()):
         raise ValueError(f"'{value}' must be a bare number; a unit goes in the field 'unit'")
     return reading.value
@@ -33,7 +35,9 @@ Number = Annotated[float, BeforeValidator(_typed_number)]
 class Form(BaseModel):
     """Validated once, then frozen. Field names may be typed in any letter case."""
 
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False, populate_by_name=True, defer_build=True)
+    model_config = ConfigDict(
+        frozen=True, allow_inf_nan=False, populate_by_name=True, defer_build=True
+    )
 
     @classmethod
     def field_names(cls) -> list[str]:
@@ -71,7 +75,9 @@ def validate(form: type[F], typed: object, source: str) -> F:
             message = problem["msg"].removeprefix("Value error, ")
             if problem["type"] == "model_type":
                 message = "must be fields in braces, such as { min = 1, max = 2 }"
-            problems.append(", ".join([source, *path]) + f": {message}" + "." * (message[-1] not in ".?"))
+            problems.append(
+                ", ".join([source, *path]) + f": {message}" + "." * (message[-1] not in ".?")
+            )
         raise InputError("\n".join(problems)) from None
 
 

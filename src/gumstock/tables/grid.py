@@ -62,7 +62,9 @@ class Grid:
         while column >= 0:
             column, letter = column // 26 - 1, column % 26
             letters = chr(ord("A") + letter) + letters
-        return f"{self.where}, cell {letters}{row + 1}" + ("" if self.sheet else f" (line {row + 1})")
+        return f"{self.where}, cell {letters}{row + 1}" + (
+            "" if self.sheet else f" (line {row + 1})"
+        )
 
     def turn(self) -> Self:
         return replace(

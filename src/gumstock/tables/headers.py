@@ -27,11 +27,22 @@ class _Table:
         self.names = [as_text(cell) for cell in grid.rows[header]]
         self.notes: list[str] = []
         below = range(header + 1, len(grid.rows))
+        for j, name in enumerate(self.names):
+            if name.casefold() in ("nr", "nr.") and (
+                name.endswith(".") or _counts_up([grid.rows[i][j] for i in below])
+            ):
+                self.names[j] = "No."  # the German for it, not natural rubber
         self.named = [j for j, name in enumerate(self.names) if name and recognise(name)]
         body = self.named or range(len(self.names))
-        first = next((i for i in below if any(is_number(grid.rows[i][j]) for j in body)), len(grid.rows))
+        first = next(
+            (i for i in below if any(is_number(grid.rows[i][j]) for j in body)), len(grid.rows)
+        )
         self.units = next(
-            (i for i in [*below[:8], header - 1] if i >= 0 and _is_units([grid.rows[i][j] for j in body])),
+            (
+                i
+                for i in [*below[:8], header - 1]
+                if i >= 0 and _is_units([grid.rows[i][j] for j in body])
+            ),
             None,
         )
         self.subheaders = [i for i in range(header + 1, first) if i != self.units]
@@ -39,7 +50,8 @@ class _Table:
         self.records = [
             i
             for i in range(first, len(grid.rows))
-            if i != self.units and (any(map(is_number, grid.rows[i])) or len(set(grid.rows[i]) - {None}) > 1)
+            if i != self.units
+            and (any(map(is_number, grid.rows[i])) or len(set(grid.rows[i]) - {None}) > 1)
         ]
 
     def column(self, j: int) -> list[Cell]:
@@ -65,9 +77,14 @@ class _Table:
         """A turned sheet may give each compound a column of phr and another of grams or %."""
         for j in range(min(self.named, default=0) if self.grid.turned else 0):
             units = [as_unit(as_text(cell)) for cell in self.column(j)]
-            if "phr" in units and sum(unit in {*MASS_UNITS, "%"} for unit in units) > len(units) / 2:
+            if (
+                "phr" in units
+                and sum(unit in {*MASS_UNITS, "%"} for unit in units) > len(units) / 2
+            ):
                 self.records = [
-                    i for i, unit in zip(self.records, units, strict=True) if unit not in ("g", "kg", "%", "wt%")
+                    i
+                    for i, unit in zip(self.records, units, strict=True)
+                    if unit not in ("g", "kg", "%", "wt%")
                 ]
                 for i in self.records:
                     self.grid.rows[i][j] = None
@@ -89,7 +106,11 @@ class _Table:
                 rank = 0
             elif leading and self.grid.turned and (not name or says(vocabulary.CORNER, name)):
                 rank = 1
-            elif says(vocabulary.SERIAL, name) and full and (distinct == 1 or (text and leading and distinct > 0.5)):
+            elif (
+                says(vocabulary.SERIAL, name)
+                and full
+                and (distinct == 1 or (text and leading and distinct > 0.5))
+            ):
                 rank = 2
             elif leading and (not name or (text and distinct > 0.5 and not _is_date(name))):
                 rank = 3
@@ -106,15 +127,21 @@ class _Table:
         facts, dropped = {}, []
         for i in list(self.records):
             row = self.grid.rows[i]
-            label = as_text(row[id_column]) or as_text(next(cell for cell in row if cell is not None))
+            label = as_text(row[id_column]) or as_text(
+                next(cell for cell in row if cell is not None)
+            )
             has_numbers = any(is_number(row[j]) for j in self.named or range(len(row)))
             limits_only = label.casefold() == "target" and not all(
                 is_placeholder(row[j]) or is_number(row[j]) for j in self.named
             )
-            if says(vocabulary.NOT_A_COMPOUND, label) or limits_only or (self.grid.turned and not has_numbers):
+            if (
+                says(vocabulary.NOT_A_COMPOUND, label)
+                or limits_only
+                or (self.grid.turned and not has_numbers)
+            ):
                 self.records.remove(i)
                 fact = next((fact for fact, words in _FACTS.items() if says(words, label)), None)
-                if fact and label != "kg" and {"lb", "t", "ton", "tonne"}.isdisjoint(words(label)):
+                if fact and {"lb", "t", "ton", "tonne"}.isdisjoint(words(label)):
                     facts[fact] = i
                 elif has_numbers:
                     dropped.append(f"'{label}'")
@@ -148,7 +175,10 @@ class _Table:
             if (preamble and 2 * len(filled) <= len(cells) + 1) or not (header or self.is_stray(j)):
                 continue
             name, unit = split_header(header)
-            if self.units is not None and self.grid.rows[self.units][j] not in (None, self.names[j]):
+            if self.units is not None and self.grid.rows[self.units][j] not in (
+                None,
+                self.names[j],
+            ):
                 typed = as_text(self.grid.rows[self.units][j])
                 unit = unit or (typed if (known := as_unit(typed)) is None else known)
             numbers = self.grid.column_numbers
@@ -167,7 +197,7 @@ class _Table:
         return title, fields
 
     def is_section(self, label: str, j: int) -> bool:
-        """A line with a label and no values: a heading, unless it is a thing yet to be filled in."""
+        """A label with no values is a heading, unless it is a thing yet to be filled in."""
         has_unit = self.units is not None and self.grid.rows[self.units][j] not in (None, label)
         if has_unit or says(vocabulary.TOTAL, label):
             return False
@@ -197,9 +227,14 @@ class _Table:
         groups = [""] * len(self.names)
         if not above:
             return "", groups
-        row = [cell if isinstance(cell, str) and not is_number(cell) else None for cell in self.grid.rows[above[-1]]]
+        row = [
+            cell if isinstance(cell, str) and not is_number(cell) else None
+            for cell in self.grid.rows[above[-1]]
+        ]
         labels = [j for j, cell in enumerate(row) if cell is not None]
-        adjacent = self.grid.row_numbers[self.header] - self.grid.row_numbers[above[-1]] <= 1 + (self.units == self.header - 1)
+        adjacent = self.grid.row_numbers[self.header] - self.grid.row_numbers[above[-1]] <= 1 + (
+            self.units == self.header - 1
+        )
         if not labels or not adjacent or as_text(row[labels[0]]).endswith(":"):
             return as_text(row[labels[0]]) if len(set(row) - {None}) == 1 else "", groups
         if len(set(row) - {None}) == 1 and labels[0] == 0 and not self.grid.turned:
@@ -233,7 +268,16 @@ def _is_units(cells: Sequence[Cell]) -> bool:
     filled = [as_text(cell) for cell in cells if cell is not None]
     units = [as_unit(text) for text in filled]
     known = sum(unit is not None for unit in units)
-    return any(units) and 2 * known >= len(filled) and not any(is_number(t) and t != "1" for t in filled)
+    return (
+        any(units)
+        and 2 * known >= len(filled)
+        and not any(is_number(t) and t != "1" for t in filled)
+    )
+
+
+def _counts_up(cells: Sequence[Cell]) -> bool:
+    numbers = [int(text) for text in map(as_text, cells) if text.isdecimal()]
+    return len(numbers) > 2 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
 
 
 def _is_date(name: str) -> bool:

@@ -62,7 +62,10 @@ class _Finder:
     def stacked(self, grid: Grid) -> Iterator[Block]:
         """Tables one above the other: each run of label rows may head the data below it."""
         scores = [self.header_score(row) for row in grid.rows]
-        is_data = [score < 2 and any(map(is_number, row)) for score, row in zip(scores, grid.rows, strict=True)]
+        is_data = [
+            score < 2 and any(map(is_number, row))
+            for score, row in zip(scores, grid.rows, strict=True)
+        ]
         widest = max((_width(row) for row in grid.rows), default=0)
         starts: list[tuple[int, int]] = []
         for data, run in groupby(range(len(grid.rows)), key=is_data.__getitem__):
@@ -88,7 +91,11 @@ class _Finder:
         header -= top
         names = [as_text(cell) for cell in table.rows[header]]
         columns = [[row[j] for row in table.rows[header + 1 :]] for j in range(len(names))]
-        named = [j for j, name in enumerate(names) if self.recognise(name) and any(map(is_number, columns[j]))]
+        named = [
+            j
+            for j, name in enumerate(names)
+            if self.recognise(name) and any(map(is_number, columns[j]))
+        ]
         cuts = [0]
         for j in range(named[0] + 1, named[-1]) if named else ():
             if j not in named and cuts[-1] <= max(k for k in named if k < j):
@@ -120,4 +127,6 @@ def _repeats_ids(name: str, cells: list[Cell], first_name: str, first_cells: lis
     shared = ids & first_ids
     if not 2 * len(shared) > len(ids) > 1:
         return False
-    return labelled or not any(map(is_number, shared)) or (ids == first_ids and cells == first_cells)
+    return (
+        labelled or not any(map(is_number, shared)) or (ids == first_ids and cells == first_cells)
+    )

@@ -6,7 +6,19 @@ from collections.abc import Iterable
 from functools import cache
 
 _SPELLED_OUT = str.maketrans(
-    {"δ": " delta ", "∆": " delta ", "−": "-", "′": "'", "’": "'", '"': "''", "#": " no ", "°": " "}
+    {
+        "δ": " delta ",
+        "∆": " delta ",
+        "−": "-",
+        "′": "'",
+        "’": "'",
+        '"': "''",
+        "#": " no ",
+        "€": " eur ",
+        "$": " usd ",
+        "£": " gbp ",
+        "°": " ",
+    }
 )
 # A minus sign counts in "tan δ -10", but a hyphen does not in "N-330".
 _WORD = re.compile(r"(?:(?<![\w.-])-)?\d+(?:[.,]\d+)?|[^\W\d_]+'*")
@@ -38,7 +50,9 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or nothing if none is near."""
     from rapidfuzz import fuzz, process
 
-    best = process.extractOne(name, list(known), scorer=fuzz.ratio, processor=name_key, score_cutoff=75)
+    best = process.extractOne(
+        name, list(known), scorer=fuzz.ratio, processor=name_key, score_cutoff=75
+    )
     return f" Did you mean '{best[0]}'?" if best else ""
 
 

@@ -37,7 +37,9 @@ _QUANTITY = re.compile(
     rf"(?: ?\(?(?:±|\+/?-) ?(?P<error>{_DIGITS})\)?)? ?(?P<unit>[^\d\s*+±/:-][^*]*)?\**",
     re.IGNORECASE,
 )
-_CLOCK = re.compile(r"(?:([<>≤≥]) ?)?(\d+):(\d\d)(?::(\d\d))?([.,]\d+)?(?: ?([AP]M|min))?", re.IGNORECASE)
+_CLOCK = re.compile(
+    r"(?:([<>≤≥]) ?)?(\d+):(\d\d)(?::(\d\d))?([.,]\d+)?(?: ?([AP]M|min))?", re.IGNORECASE
+)
 _PLAIN = re.compile(r"-?\d+(?:\.(?:\d{1,2}|\d{4,}))?")
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+") for mark in ".,"}
 _DASH = re.compile(r"[-–—−/_.]+")
@@ -159,10 +161,14 @@ class _Column:
         digits = re.sub(r"[ '’]", "", typed)
         mark = max(".,", key=digits.rfind)
         thousands = "," if mark == "." else "."
-        if _GROUPED[mark].fullmatch(digits) and (digits.count(mark) > 1 or self._groups(digits, mark)):
+        if _GROUPED[mark].fullmatch(digits) and (
+            digits.count(mark) > 1 or self._groups(digits, mark)
+        ):
             return float(digits.replace(mark, ""))
         whole = digits.partition(mark)[0]
-        if digits.count(mark) > 1 or (thousands in whole and not _GROUPED[thousands].fullmatch(whole)):
+        if digits.count(mark) > 1 or (
+            thousands in whole and not _GROUPED[thousands].fullmatch(whole)
+        ):
             raise _Unclear("is not a number. Type it with one decimal mark.")
         value = float(digits.replace(thousands, "").replace(mark, "."))
         if not isfinite(value):
@@ -182,7 +188,9 @@ class _Column:
             if 0 < abs(float(cell)) < inf
         ]
         # The two readings are a thousandfold apart, so the neighbours' size tells them apart.
-        by_size = median(sizes) > log10(abs(float(digits.replace(mark, ".")))) + 1.5 if sizes else None
+        by_size = (
+            median(sizes) > log10(abs(float(digits.replace(mark, ".")))) + 1.5 if sizes else None
+        )
         has_true_numbers = any(isinstance(cell, float) for cell in self.cells)
         if len(self.sheet_marks) == 1 and not (has_true_numbers and sizes):
             return mark not in self.sheet_marks
@@ -204,7 +212,9 @@ class _Column:
         if half in ("AM", "PM"):
             first = first % 12 + 12 * (half == "PM")
         if clock[4] is not None:
-            return self._duration(timedelta(hours=first, minutes=second, seconds=int(clock[4]) + fraction))
+            return self._duration(
+                timedelta(hours=first, minutes=second, seconds=int(clock[4]) + fraction)
+            )
         return (first + (second + fraction) / 60) * (60 if self.unit == "s" else 1)
 
     def _duration(self, time: timedelta) -> float:

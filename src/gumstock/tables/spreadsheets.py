@@ -4,6 +4,7 @@ import io
 import re
 import warnings
 import zipfile
+from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from numbers import Real
 
@@ -36,7 +37,12 @@ def read_spreadsheet(data: bytes, source: str) -> list[Grid]:
         sparse = bool(_FAR_CELL.search(xml))
         placeholders = b'fullCalcOnLoad="1"' in xml and b"</f><v>0</v>" in xml
         streamed = {}
-        if sparse or placeholders or _PERCENT_FORMAT.search(xml) or _FORMULA_WITHOUT_VALUE.search(xml):
+        if (
+            sparse
+            or placeholders
+            or _PERCENT_FORMAT.search(xml)
+            or _FORMULA_WITHOUT_VALUE.search(xml)
+        ):
             streamed = _stream(data, placeholders)
         grids = []
         for sheet in book.sheets_metadata:
@@ -90,9 +96,10 @@ def _load(book: CalamineWorkbook, name: str, streamed: Cells, source: str) -> Ce
     if sheet.height * sheet.width > MOST_CELLS:
         raise too_many_cells(source)
     top, left = sheet.start or (0, 0)
+    rows: Sequence[Sequence[object]] = [] if streamed else sheet.to_python(preserve_errors=True)
     cells = streamed or {
         (i, j): as_cell(value)
-        for i, row in enumerate(sheet.to_python(preserve_errors=True), top)
+        for i, row in enumerate(rows, top)
         for j, value in enumerate(row, left)
         if value != ""
     }
@@ -120,7 +127,9 @@ def _stream(data: bytes, zero_is_placeholder: bool) -> dict[str, Cells]:
                 for j, (cell, formula) in enumerate(zip(*rows, strict=True)):
                     value = as_cell(cell.value)
                     missing = value is None and cell.data_type == "n"
-                    if formula.data_type == "f" and (missing or (zero_is_placeholder and value == 0)):
+                    if formula.data_type == "f" and (
+                        missing or (zero_is_placeholder and value == 0)
+                    ):
                         value = _NOT_CALCULATED
                     elif cell.data_type == "e":
                         value = Broken(f"the spreadsheet error {value}")

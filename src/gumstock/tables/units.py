@@ -29,7 +29,20 @@ _SPELLINGS = {
     "points": "pts|point",
 }
 _SIMPLE = "MPa kPa GPa Pa psi bar kN kgf lbf lb kg mg mm cm µm ml cc mol kJ Hz rpm ppm in days oz"
-_PLAIN = ["cycles", "kcycles", "index", "Shore", "vol%", "Ω·cm", "Pa·s", "EUR", "USD", "€", "$", "£"]
+_PLAIN = [
+    "cycles",
+    "kcycles",
+    "index",
+    "Shore",
+    "vol%",
+    "Ω·cm",
+    "Pa·s",
+    "EUR",
+    "USD",
+    "€",
+    "$",
+    "£",
+]
 _ONE_LETTER = {"g", "s", "h", "m", "N", "K", "J", "W", "S", "L", "l", "C", "F", "1"}
 # These read as a unit only in brackets or after a slash: "Polymer C", "tan δ min".
 _ALSO_WORDS = {"in", "index", "points", "days", "cycles", "bar", "cc", "ml", "Shore", "parts"}
@@ -61,15 +74,24 @@ def as_unit(text: str) -> str | None:
         text = text[1:-1].strip()
     if text in _NO_UNIT:
         return ""
-    if known := _UNITS.get(_squeezed(text)):
+    if text not in ("S", "H") and (known := _UNITS.get(_squeezed(text))):
         return known
     parts = [
         re.sub(r"(?<=[^\W\d])\^?-?[123]$", "", part.strip())
         for part in re.split(r"[/·]", unicodedata.normalize("NFKC", text))
     ]
     # Alone, S is sulfur; beside another unit, a letter of either case is a unit.
-    letters = _ONE_LETTER - {"S"} if len(parts) == 1 else _ONE_LETTER | {"G", "M", "n"}
-    return text if all(part in letters or _squeezed(part) in _UNITS for part in parts) else None
+    if len(parts) == 1 and len(parts[0]) == 1:
+        return (
+            text
+            if parts[0] in _ONE_LETTER - {"S"} and (parts[0] == text or parts[0] == "m")
+            else None
+        )
+    return (
+        text
+        if all(part in _ONE_LETTER | {"G", "M", "n"} or _squeezed(part) in _UNITS for part in parts)
+        else None
+    )
 
 
 @cache
@@ -91,13 +113,19 @@ def split_header(header: str) -> tuple[str, str]:
                 name = (header[: bracket.start()] + kept + header[bracket.end() :]).strip()
                 return name or header, unit
     for gap in re.finditer(r" ?[,/] ?| in |[ _]|(?=%$)", header):
-        name, tail = header[: gap.start()], header[gap.end() :]
+        name, tail = header[: gap.start()].rstrip(), header[gap.end() :]
         unit = as_unit(tail.replace("_", " "))
         marked = gap[0].strip() in (",", "/", "in")
-        if not name or not unit or (len(tail) == 1 and tail.isalpha() and (not marked or gap[0] == "/")):
+        if (
+            not name
+            or not unit
+            or (len(tail) == 1 and tail.isalpha() and (not marked or gap[0] == "/"))
+        ):
             continue
         after_number = re.search(r"(?<![\w.])[-−]?[\d.]+$|_\d+$", name) and unit != "phr"
-        if marked or not (unit in _ALSO_WORDS or (after_number and _can_be_condition(unit))):
+        if (marked and gap[0] != "/") or not (
+            unit in _ALSO_WORDS or (after_number and _can_be_condition(unit))
+        ):
             return name.rstrip(" ,"), unit
     return header, as_unit(header) or "" if len(header) > 3 else ""
 

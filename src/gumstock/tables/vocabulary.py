@@ -21,8 +21,7 @@ ID = _pattern(
 # These name a compound only where no two rows share one.
 SERIAL = _pattern(
     f"(?:run|trial|batch|experiment|exp|lab|test|specimen|variant|versuch|example){_NUMBERED}?",
-    _NUMBERED,
-    "n|sno|index|runorder|stdorder",
+    "no|number|name|code|ref|n|sno|index|runorder|stdorder",
 )
 # The top-left cell of a table whose compounds go across.
 CORNER = _pattern(
@@ -35,9 +34,9 @@ TOTAL = _pattern(
 )
 _MONEY = "(?:eur|euro|usd|gbp|inr|rs|cny|rmb|jpy|thb|myr|chf)"
 PRICE = _pattern(
-    f"(?:unit|material|rawmaterial)?(?:prices?|cost|preis|prix)(?:in)?{_MONEY}?(?:per|pro)?(?:kg|lb|t|ton|tonne)?",
+    f"(?:unit|material|rawmaterial)?(?:prices?|cost|preis|prix)(?:in)?{_MONEY}?(?:per|pro)?(?:kg|"
+    f"lb|t|ton|tonne)?",
     f"{_MONEY}(?:per)?kg",
-    "kg",  # what is left of €/kg
 )
 DENSITY = _pattern("density|sg|spgr|specgravity|specificgravity|dichte|densite")
 # Lines that stand where a compound would, and are none.
@@ -54,4 +53,4 @@ NOT_A_COMPOUND = _pattern(
 
 def says(pattern: re.Pattern[str], label: str) -> bool:
     """Whether a label, less its unit, is one of a pattern's words."""
-    return bool(pattern.fullmatch(name_key(split_header(label)[0])))
+    return any(pattern.fullmatch(name_key(text)) for text in (label, split_header(label)[0]))

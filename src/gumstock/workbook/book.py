@@ -8,7 +8,13 @@ from typing import Any
 from xlsxwriter import Workbook
 
 STYLES: dict[str, dict[str, Any]] = {
-    "header": {"bold": True, "bg_color": "#1F3A4D", "font_color": "white", "text_wrap": True, "valign": "top"},
+    "header": {
+        "bold": True,
+        "bg_color": "#1F3A4D",
+        "font_color": "white",
+        "text_wrap": True,
+        "valign": "top",
+    },
     "title": {"bold": True, "font_size": 14},
     "section": {"bold": True, "bg_color": "#E3EAEF"},
     "bold": {"bold": True},
@@ -37,9 +43,13 @@ class Book:
         self.sheet.fit_to_pages(1, 0)
         return self.sheet
 
-    def add(self, cells: Iterable[object] = (), style: str | Sequence[str | None] | None = None) -> None:
+    def add(
+        self, cells: Iterable[object] = (), style: str | Sequence[str | None] | None = None
+    ) -> None:
         for j, cell in enumerate(cells):
-            look = self._styles.get((style if style is None or isinstance(style, str) else style[j]) or "")
+            look = self._styles.get(
+                (style if style is None or isinstance(style, str) else style[j]) or ""
+            )
             if cell is None or (isinstance(cell, float) and isnan(cell)):
                 self.sheet.write_blank(self.row, j, None, look)
             elif isinstance(cell, int | float):
@@ -48,7 +58,13 @@ class Book:
                 self.sheet.write_string(self.row, j, str(cell), look)
         self.row += 1
 
-    def table(self, name: str, header: Sequence[str], rows: Iterable[Iterable[object]] = (), first: float = 24) -> None:
+    def table(
+        self,
+        name: str,
+        header: Sequence[str],
+        rows: Iterable[Iterable[object]] = (),
+        first: float = 24,
+    ) -> None:
         self.start(name, [first] + [13] * (len(header) - 1)).freeze_panes(1, 1)
         self.add(header, "header")
         for row in rows:

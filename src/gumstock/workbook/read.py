@@ -11,7 +11,12 @@ from gumstock.tables.grid import Grid, as_text
 from gumstock.workbook import schema
 from gumstock.workbook.spec_sheets import is_spec_sheet
 
-ROLE_WORDS = {Role.INGREDIENT: "ingredient", Role.SETTING: "setting", Role.PROPERTY: "property", Role.NOTE: "ignored"}
+ROLE_WORDS = {
+    Role.INGREDIENT: "ingredient",
+    Role.SETTING: "setting",
+    Role.PROPERTY: "property",
+    Role.NOTE: "ignored",
+}
 
 
 @dataclass(frozen=True)
@@ -29,7 +34,11 @@ def sort_sheets(grids: Sequence[Grid]) -> Sheets:
         return Sheets(rest, spec)
     data = [grid for grid in rest if grid.sheet not in schema.NOT_DATA]
     columns = next((grid for grid in grids if grid.sheet == schema.COLUMNS and grid.rows), None)
-    return Sheets(data, spec) if columns is None else Sheets(data, spec, *_stored_columns(columns, data))
+    return (
+        Sheets(data, spec)
+        if columns is None
+        else Sheets(data, spec, *_stored_columns(columns, data))
+    )
 
 
 def _is_ours(grids: Sequence[Grid]) -> bool:
@@ -38,7 +47,8 @@ def _is_ours(grids: Sequence[Grid]) -> bool:
             if row[0] == schema.FORMAT_LABEL:
                 if (version := as_text(row[-1])) != str(schema.FORMAT_VERSION):
                     raise InputError(
-                        f"{grid.source} has workbook format {version or '(blank)'}, and this gumstock "
+                        f"{grid.source} has workbook format {version or '(blank)'}, "
+                        f"and this gumstock "
                         f"reads format {schema.FORMAT_VERSION}. Upgrade gumstock."
                     )
                 return True
@@ -57,8 +67,14 @@ def _stored_columns(grid: Grid, data: list[Grid]) -> tuple[list[Choice], Spec]:
         if header not in headers:  # the user has since deleted or renamed it
             continue
         if role.casefold() not in roles:
-            raise InputError(f"{grid.place(i, 0)}: the role of '{header}' must be one of {', '.join(roles)}.")
-        choices.append(Choice(header, roles[role.casefold()], grid.where, True, (name or header, unit)))
-        if known := {fact: cells[fact] for fact in schema.COLUMN_FACTS if cells.get(fact) is not None}:
+            raise InputError(
+                f"{grid.place(i, 0)}: the role of '{header}' must be one of {', '.join(roles)}."
+            )
+        choices.append(
+            Choice(header, roles[role.casefold()], grid.where, True, (name or header, unit))
+        )
+        if known := {
+            fact: cells[fact] for fact in schema.COLUMN_FACTS if cells.get(fact) is not None
+        }:
             facts[name or header] = known
     return choices, Spec.parse({"inputs": facts}, grid.where)

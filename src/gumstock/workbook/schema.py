@@ -11,7 +11,13 @@ from gumstock.tables.forms import Form
 FORMAT_VERSION = 1
 FORMAT_LABEL = "gumstock workbook format"
 
-LAB, MIX_SHEETS, PREDICTIONS, COLUMNS, ABOUT = "Lab", "Mix sheets", "Predictions", "Columns", "About"
+LAB, MIX_SHEETS, PREDICTIONS, COLUMNS, ABOUT = (
+    "Lab",
+    "Mix sheets",
+    "Predictions",
+    "Columns",
+    "About",
+)
 NOT_DATA = (MIX_SHEETS, PREDICTIONS, COLUMNS, ABOUT)
 ID_HEADER = "Compound"
 COLUMN_FIELDS = ("header", "name", "unit", "role")
@@ -35,7 +41,10 @@ def spec_sheet(part: str) -> str:
 
 def join_items(items: Iterable[str]) -> str:
     """A list in one cell. A lone item with a comma or a plus in it is marked by a semicolon."""
-    items = [f'"{item.replace(chr(34), chr(34) * 2)}"' if re.search('[;"]', item) else item for item in items]
+    items = [
+        f'"{item.replace(chr(34), chr(34) * 2)}"' if re.search('[;"]', item) else item
+        for item in items
+    ]
     return "; ".join(items) + ";" * (len(items) == 1 and bool(re.search("[,+/:]", items[0])))
 
 

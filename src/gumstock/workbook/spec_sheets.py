@@ -23,7 +23,10 @@ _PART_NAMES = {part: part for part in SPEC_TABLES} | {
 }
 _NAME_HEADERS = {"name", "", *_PART_NAMES}
 _REMARKS = {"note", "notes", "comment", "comments", "remark", "remarks", "method"}
-_FIELDS = {part: {name_key(name): name for name in form.field_names()} for part, (form, _) in SPEC_TABLES.items()}
+_FIELDS = {
+    part: {name_key(name): name for name in form.field_names()}
+    for part, (form, _) in SPEC_TABLES.items()
+}
 _SPELLINGS = {"minimum": "min", "maximum": "max", "lower": "min", "upper": "max", "units": "unit"}
 
 
@@ -58,7 +61,11 @@ def is_spec_sheet(grid: Grid) -> bool:
 
 def _is_pairs(rows: list[list[Cell]], part: str) -> bool:
     """Field names down the side, each with its value."""
-    return part in ONE_ROW and bool(rows) and all(len(row) == 2 and _key(row[0]) in _FIELDS[part] for row in rows)
+    return (
+        part in ONE_ROW
+        and bool(rows)
+        and all(len(row) == 2 and _key(row[0]) in _FIELDS[part] for row in rows)
+    )
 
 
 def read_spec_sheets(grids: Sequence[Grid], source: str) -> Spec | None:
@@ -74,7 +81,9 @@ def read_spec_sheets(grids: Sequence[Grid], source: str) -> Spec | None:
                 part, header = _PART_NAMES[_key(filled[0])], []
             elif _is_header(row):
                 header = [_key(cell) for cell in row]
-                part = _PART_NAMES.get(_key(filled[0])) or ("rules" if {"sum", "ratio", "of"} & set(header) else part)
+                part = _PART_NAMES.get(_key(filled[0])) or (
+                    "rules" if {"sum", "ratio", "of"} & set(header) else part
+                )
             elif header:
                 _add_row(typed, part or "properties", header, grid, i)
     return Spec.parse(typed, source) if typed else None

@@ -36,7 +36,8 @@ def write_workbook(lab: Lab, spec: Spec, answer: Suggested) -> bytes:
     book.add()
     for line in (
         f"1. Mix and test the recipes on '{schema.MIX_SHEETS}'.",
-        f"2. Type their results into the yellow cells of '{schema.LAB}'. Correct any amount that you changed.",
+        f"2. Type their results into the yellow cells of '{schema.LAB}'. "
+        f"Correct any amount that you changed.",
         "3. Run gumstock suggest on this file for the next round. The 'Spec' sheets are its spec.",
         "",
         *([SYNTHETIC] if lab.synthetic else []),
@@ -47,23 +48,49 @@ def write_workbook(lab: Lab, spec: Spec, answer: Suggested) -> bytes:
 
 
 def _lab(book: Book, lab: Lab, batch: dict[str, SuggestedRow]) -> None:
-    book.table(schema.LAB, [schema.ID_HEADER, *(c.label for c in (*lab.inputs, *lab.properties)), *lab.labels], first=14)
-    waiting = [None] * (1 + len(lab.inputs)) + ["to fill"] * len(lab.properties) + [None] * len(lab.labels)
+    book.table(
+        schema.LAB,
+        [schema.ID_HEADER, *(c.label for c in (*lab.inputs, *lab.properties)), *lab.labels],
+        first=14,
+    )
+    waiting = (
+        [None] * (1 + len(lab.inputs))
+        + ["to fill"] * len(lab.properties)
+        + [None] * len(lab.labels)
+    )
     for i, compound in enumerate(lab.ids):
-        results = [_result(lab.y[i, j], lab.side[i, j], lab.error[i, j]) for j in range(len(lab.properties))]
-        labels = [cells[i] if isinstance(cells[i], float) else as_text(cells[i]) or None for cells in lab.labels.values()]
-        book.add([compound, *lab.recipe(lab.x[i]).values(), *results, *labels], waiting if lab.pending[i] else None)
+        results = [
+            _result(lab.y[i, j], lab.side[i, j], lab.error[i, j])
+            for j in range(len(lab.properties))
+        ]
+        labels = [
+            cells[i] if isinstance(cells[i], float) else as_text(cells[i]) or None
+            for cells in lab.labels.values()
+        ]
+        book.add(
+            [compound, *lab.recipe(lab.x[i]).values(), *results, *labels],
+            waiting if lab.pending[i] else None,
+        )
     for compound, row in batch.items():
         # What is measured rather than set is not known until the test.
-        recipe = [None if column.class_ == "measured" else row.inputs[column.name] for column in lab.inputs]
-        styles = ["bold", *("to fill" if value is None else None for value in recipe), *waiting[1 + len(recipe) :]]
+        recipe = [
+            None if column.class_ == "measured" else row.inputs[column.name]
+            for column in lab.inputs
+        ]
+        styles = [
+            "bold",
+            *("to fill" if value is None else None for value in recipe),
+            *waiting[1 + len(recipe) :],
+        ]
         book.add([compound, *recipe, *[None] * len(lab.properties)], styles)
 
 
 def _result(value: float, side: int, error: float) -> float | str:
     if not side and isnan(error):
         return float(value)
-    return f"{'> ' if side > 0 else '< ' if side < 0 else ''}{_unmistakable(value)}" + ("" if isnan(error) else f" ± {_unmistakable(error)}")
+    return f"{'> ' if side > 0 else '< ' if side < 0 else ''}{_unmistakable(value)}" + (
+        "" if isnan(error) else f" ± {_unmistakable(error)}"
+    )
 
 
 def _unmistakable(value: float) -> str:
@@ -79,21 +106,52 @@ def _mix_sheets(book: Book, answer: Suggested, batch: dict[str, SuggestedRow]) -
         if row.mix is None:
             book.add(["The inputs are not known to be weights, so they are given as they are."])
         else:
-            book.add([f"{exact(row.mix.litres)} L chamber, fill factor {exact(row.mix.fill)}, compound density {rounded(row.mix.density, 4)} g/cm³"])
-            unit = next((column.unit for column in answer.columns if column.role == "ingredient" and column.unit), "phr")
-            book.add(["Ingredient", unit, "weight %", "volume %", "Weigh (g)", "Weighed (g)"], "header")
+            book.add(
+                [
+                    f"{exact(row.mix.litres)} L chamber, fill factor {exact(row.mix.fill)}, "
+                    f"compound density {rounded(row.mix.density, 4)} g/cm³"
+                ]
+            )
+            unit = next(
+                (
+                    column.unit
+                    for column in answer.columns
+                    if column.role == "ingredient" and column.unit
+                ),
+                "phr",
+            )
+            book.add(
+                ["Ingredient", unit, "weight %", "volume %", "Weigh (g)", "Weighed (g)"], "header"
+            )
             totals = [0.0] * 4
-            for stage, heading, total in (("masterbatch", "Stage 1: masterbatch", "Masterbatch total"), ("final", "Stage 2: add to the masterbatch", "Batch total")):
+            for stage, heading, total in (
+                ("masterbatch", "Stage 1: masterbatch", "Masterbatch total"),
+                ("final", "Stage 2: add to the masterbatch", "Batch total"),
+            ):
                 lines = [line for line in row.mix.lines if line.stage == stage]
                 if lines:
                     book.add([heading, *[None] * 5], "section")
                     for line in lines:
-                        figures = [line.phr, line.weight_percent, 100 * line.volume_fraction, line.grams]
-                        totals = [before + figure for before, figure in zip(totals, figures, strict=True)]
-                        book.add([line.ingredient, *figures, None], [None, None, "2 places", "2 places", "grams", "box"])
+                        figures = [
+                            line.phr,
+                            line.weight_percent,
+                            100 * line.volume_fraction,
+                            line.grams,
+                        ]
+                        totals = [
+                            before + figure for before, figure in zip(totals, figures, strict=True)
+                        ]
+                        book.add(
+                            [line.ingredient, *figures, None],
+                            [None, None, "2 places", "2 places", "grams", "box"],
+                        )
                     book.add([total, *totals], "total")
         for column in answer.columns:
-            if column.name in row.inputs and column.class_ != "measured" and (row.mix is None or column.role == "setting"):
+            if (
+                column.name in row.inputs
+                and column.class_ != "measured"
+                and (row.mix is None or column.role == "setting")
+            ):
                 book.add([column.name, row.inputs[column.name], column.unit or None])
         book.add()
         breaks.append(book.row)
@@ -102,15 +160,29 @@ def _mix_sheets(book: Book, answer: Suggested, batch: dict[str, SuggestedRow]) -
 
 def _predictions(book: Book, answer: Suggested, batch: dict[str, SuggestedRow]) -> None:
     limits = {line.property: line.text for line in answer.spec}
-    header = ["Recipe", "Property", "Unit", "Spec", "Predicted", "95% low", "95% high", "Chance to pass"]
+    header = [
+        "Recipe",
+        "Property",
+        "Unit",
+        "Spec",
+        "Predicted",
+        "95% low",
+        "95% high",
+        "Chance to pass",
+    ]
     book.table(schema.PREDICTIONS, header, first=14)
     book.sheet.set_column(1, 1, 26)
     for compound, row in batch.items():
         book.add([compound, "every limit", *[None] * 5, percent(row.probability or 0)], "section")
         for name, interval in row.predicted.items():
-            figures = [None if v is None else float(rounded(v, 4)) for v in (interval.value, interval.low, interval.high)]
+            figures = [
+                None if v is None else float(rounded(v, 4))
+                for v in (interval.value, interval.low, interval.high)
+            ]
             chance = percent(row.chances[name]) if name in row.chances else None
-            book.add([compound, name, answer.unit(name) or None, limits.get(name), *figures, chance])
+            book.add(
+                [compound, name, answer.unit(name) or None, limits.get(name), *figures, chance]
+            )
 
 
 def write_spec(book: Book, spec: Spec) -> None:
@@ -119,14 +191,23 @@ def write_spec(book: Book, spec: Spec) -> None:
     for part, (form, name_header) in schema.SPEC_TABLES.items():
         fields = sorted(form.field_names(), key=lambda field: field in schema.COLUMN_FACTS)
         entries = typed.get(part, {})
-        named = entries.items() if name_header else enumerate([entries] if part in schema.ONE_ROW else entries)
-        rows = [[*([name] if name_header else []), *(_spec_cell(entry.get(field)) for field in fields)] for name, entry in named]
+        named = (
+            entries.items()
+            if name_header
+            else enumerate([entries] if part in schema.ONE_ROW else entries)
+        )
+        rows = [
+            [*([name] if name_header else []), *(_spec_cell(entry.get(field)) for field in fields)]
+            for name, entry in named
+        ]
         book.table(schema.spec_sheet(part), [*filter(None, [name_header]), *fields], rows)
 
 
 def _spec_cell(value: object) -> object:
     if isinstance(value, dict):
-        return schema.join_items(f"{name} = {_unmistakable(weight)}" for name, weight in value.items())
+        return schema.join_items(
+            f"{name} = {_unmistakable(weight)}" for name, weight in value.items()
+        )
     return schema.join_items(value) if isinstance(value, tuple) else value
 
 

@@ -1,0 +1,36 @@
+PYTHON ?= python3
+TABLES ?= ../shared/data/recipes
+BIN := .venv/bin
+
+.PHONY: demo test bench
+
+demo: .venv/installed
+	$(BIN)/gumstock example tyre-tread demo --overwrite
+	$(BIN)/gumstock example synthetic-lab demo --overwrite
+	$(BIN)/gumstock suggest demo/tyre-tread.csv --spec demo/tyre-tread.toml --out demo/tyre-tread --overwrite
+	$(BIN)/gumstock suggest demo/synthetic-lab.xlsx --spec demo/synthetic-lab.toml --out demo/synthetic-lab --overwrite
+
+test: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest -n auto
+
+bench: .venv/installed-dev .venv-peers/installed
+	$(BIN)/python benchmarks/main_job.py .venv-peers/bin/python
+	$(BIN)/python benchmarks/accuracy.py $(TABLES)
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@
+
+.venv-peers/installed:
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install --quiet torch==2.13.0 baybe==0.15.0
+	touch $@

@@ -1,0 +1,78 @@
+import json
+
+import pandas as pd
+import pytest
+from sheets import simple_frame, text
+
+import gumstock
+from gumstock import InputError
+
+
+def test_rows_keep_their_ids_and_order_and_say_when_they_are_outside():
+    new = text(
+        "Mix;oil (phr);n330;BR;Natural rubber;Hardness\nz;10;45,5;25;75;\na;10;95;25;75;99\n",
+        "new.csv",
+    )
+    inside, outside = gumstock.predict(simple_frame(), new).rows
+    assert (inside.id, inside.extrapolated, outside.id, outside.extrapolated) == (
+        "z",
+        False,
+        "a",
+        True,
+    )
+    hardness = inside.predicted["Hardness"]
+    assert hardness.low < 45 + 0.45 * 45.5 - 5 < hardness.high < hardness.low + 4
+    assert "N330 is 95" in outside.outside[0]
+
+
+def test_a_new_combination_of_familiar_amounts_is_outside():
+    frame = simple_frame().assign(Oil=lambda f: (f["N330"] - 20) // 3)
+    new = pd.DataFrame([{"NR": 75, "BR": 25, "N330": 25, "Oil": 14}])
+    assert gumstock.predict(frame, new).rows[0].extrapolated
+
+
+def test_what_cannot_be_predicted_is_null_with_its_reason():
+    new = pd.DataFrame(
+        {"id": ["a", "b"], "NR": 80, "BR": 20, "N330": 40, "Oil": 5, "Silica": [0, 20]}
+    )
+    answer = json.loads(gumstock.predict(simple_frame().assign(Tear=None), new).to_json())
+    a, b = (row["predicted"] for row in answer["rows"])
+    assert a["Hardness"]["value"] and a["Tear"]["value"] is None and b["Hardness"]["value"] is None
+    assert any(w.startswith("b:") and "Silica" in w for w in answer["warnings"])
+    assert any("Tear has no results" in w for w in answer["warnings"])
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"Oil": 5}, "no column 'N330'"),
+        ({"N330": 40, "Oyl": 5}, "no column 'Oil'"),
+        ({"N330": 40, "Oil (g)": 5}, "in g, but in phr"),
+    ],
+)
+def test_a_missing_or_misspelt_column_is_refused(columns, message):
+    frame = simple_frame().rename(columns={"Oil": "Oil (phr)"})
+    with pytest.raises(InputError, match=message):
+        gumstock.predict(frame, pd.DataFrame([{"NR": 80, "BR": 20} | columns]))
+
+
+def test_a_reference_sample_trains_nothing():
+    frame = simple_frame()
+    with_reference = frame.copy()
+    with_reference.loc["Competitor", ["Hardness", "Elongation"]] = [90, 200]
+    assert (
+        gumstock.predict(with_reference, frame[:3]).rows == gumstock.predict(frame, frame[:3]).rows
+    )
+
+
+def test_objects_serve_as_well_as_paths(synthetic_example):
+    data, spec, new = synthetic_example
+    by_path = gumstock.predict(data, new, spec)
+    by_object = gumstock.predict(
+        gumstock.read_lab(data), pd.read_csv(new), gumstock.read_spec(spec)
+    )
+    pd.testing.assert_frame_equal(by_path.to_frame(), by_object.to_frame())
+    assert (
+        by_path.to_frame().loc["Idea 1", "Hardness low"]
+        == by_path.rows[0].predicted["Hardness"].low
+    )

@@ -1,0 +1,52 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import gumstock
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def unavailable(reason):
+    if os.environ.get("CI"):
+        pytest.fail(f"CI may skip nothing: {reason}")
+    pytest.skip(reason)
+
+
+@pytest.fixture(scope="session")
+def real_tables():
+    folder = Path(__file__).parents[2] / "shared" / "data" / "recipes"
+    if not folder.is_dir():
+        unavailable("the real tables are not in ../shared/data/recipes")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def program():
+    return lambda name: shutil.which(name) or unavailable(f"{name} is not installed")
+
+
+@pytest.fixture(scope="session")
+def synthetic_example(tmp_path_factory):
+    """The synthetic lab's workbook, its spec, and three new recipes."""
+    return gumstock.example("synthetic-lab", tmp_path_factory.mktemp("synthetic"))
+
+
+@pytest.fixture(scope="session")
+def tyre_example(tmp_path_factory):
+    return gumstock.example("tyre-tread", tmp_path_factory.mktemp("tyre"))
+
+
+@pytest.fixture(autouse=True)
+def _work_in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)

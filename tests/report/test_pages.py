@@ -1,0 +1,62 @@
+import pytest
+from playwright.sync_api import sync_playwright
+from sheets import simple_frame
+
+import gumstock
+
+HOSTILE = "</script><img src=x onerror=alert(1)>"
+
+
+@pytest.fixture
+def open_report(program):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program("chromium"))
+
+        def opened(folder):
+            page, trouble = browser.new_page(), []
+            page.on("pageerror", trouble.append)
+            page.on("dialog", trouble.append)
+            page.on(
+                "console", lambda message: message.type == "error" and trouble.append(message.text)
+            )
+            page.on(
+                "request",
+                lambda request: request.url.startswith("file:") or trouble.append(request.url),
+            )
+            page.goto((folder / "report.html").resolve().as_uri())
+            assert trouble == []
+            return page
+
+        yield opened
+        browser.close()
+
+
+def test_the_report_opens_offline_with_the_answer_first(open_report, synthetic_example):
+    answer = gumstock.suggest(*synthetic_example[:2])
+    page = open_report(answer.save("out"))
+    assert answer.summary[0] in page.inner_text(".verdict") and "Synthetic" in page.inner_text(
+        ".synthetic"
+    )
+    assert page.locator("h2").all_inner_texts()[:4] == [
+        "Predictions against the spec",
+        "Track record",
+        "What each ingredient does",
+        "Warnings",
+    ]
+    assert page.locator("figure").count() == page.locator("figure:has(svg)").count() == 6 + 6 + 18
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 688, "height": 1000})  # A4, less the margins
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_users_text_stays_text(open_report):
+    frame = simple_frame().rename(index={"C1": HOSTILE}, columns={"Oil": f"{HOSTILE} (phr)"})
+    frame["Cure system"] = [HOSTILE, "<b>b</b>"] * 12
+    answers = [
+        gumstock.check(frame),
+        gumstock.predict(frame, frame),
+        gumstock.suggest(frame, {"properties": {"hardness": {"min": 60}}}),
+    ]
+    for number, answer in enumerate(answers):
+        page = open_report(answer.save(f"out{number}"))
+        assert HOSTILE in page.inner_text("body") and page.locator("img, b").count() == 0

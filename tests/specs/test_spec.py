@@ -1,0 +1,145 @@
+import tomllib
+
+import numpy as np
+import pytest
+from sheets import simple_frame, text, workbook
+
+import gumstock
+from gumstock import InputError
+from gumstock.specs.limits import Line, overall_desirability, spec_lines
+
+TOML = """
+[properties]
+hardness = { min = 60, max = 65.5 }
+"tan delta" = { goal = "minimize" }
+[inputs]
+NR = { min = 40, class = "polymer", price = 1.9 }
+"cure system" = { choices = ["sulfur", "peroxide"] }
+[cost]
+max = 2.1
+[[rules]]
+sum = { N330 = 1, silica = 0.5 }
+max = 70
+[[rules]]
+ratio = ["silane", "silica"]
+min = 0.06
+[[rules]]
+at_most = 1
+of = ["N220", "N330"]
+"""
+_ = None
+SHEETS = {
+    "Properties": [
+        ["Name", "Min", "Max", "Goal"],
+        ["hardness", 60, "65,5"],
+        ["tan delta", _, "-", "Minimise"],
+    ],
+    "Inputs": [
+        ["input", "min", "class", "price", "choices"],
+        ["NR", 40, "Polymer", 1.9],
+        ["cure system", _, _, _, "sulfur, peroxide"],
+    ],
+    "Cost": [["max", 2.1]],
+    "Rules": [
+        ["sum", "ratio", "at most", "of", "min", "max"],
+        ["N330 + 0.5 * silica", _, _, _, _, 70],
+        [_, "silane / silica", _, _, 0.06],
+        [_, _, 1, "N220; N330"],
+    ],
+}
+EXPECTED = gumstock.read_spec(tomllib.loads(TOML)).model_dump()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_toml_as_people_save_and_type_it(encoding):
+    typed = "# Härte\n" + TOML.replace("[properties]", "[Properties]").replace(
+        "max =", "MAX ="
+    ).replace("65.5", '"65,5"')
+    assert (
+        gumstock.read_spec(text(typed.replace("\n", "\r\n"), "spec.txt", encoding)).model_dump()
+        == EXPECTED
+    )
+
+
+def test_sheets_give_the_same_spec_as_toml():
+    assert gumstock.read_spec(workbook(**SHEETS)).model_dump() == EXPECTED
+    stacked = [
+        row
+        for part, rows in (SHEETS | {"Cost": [["max"], [2.1]]}).items()
+        for row in [[], [part], *rows]
+    ]
+    assert gumstock.read_spec(workbook(Specification=stacked)).model_dump() == EXPECTED
+
+
+def test_a_spec_sheet_in_the_datas_workbook_is_used():
+    frame = simple_frame().reset_index()
+    name = workbook(
+        Data=[list(frame), *frame.to_numpy().tolist()],
+        Spec=[["Property", "Min", "Max"], ["Hardness", 60, 64]],
+    )
+    assert 60 < gumstock.suggest(name).rows[0].predicted["Hardness"].value < 64
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [
+        (
+            "[properties]\nhardness = { min = 65, max = 60 }",
+            r"hardness: min \(65\) is above max \(60\)",
+        ),
+        ("[properties]\nhardness = { minn = 65 }", "Did you mean 'min'"),
+        ("[propertys]\nhardness = { min = 65 }", "Did you mean 'properties'"),
+        ("[properties]\nhardness = 65", "in braces"),
+        ("[properties]\nhardness = { min = nan }", "finite"),
+        ("[properties]\nhardness = { min = 60,5 }", "line 2.*\n.*with a point"),
+        ("[properties]\ntan δ = { max = 1 }", "in quotes"),
+        ("[properties]\nhardness = { goal = 'best' }", "maximize, minimize or target"),
+        ("[properties]\nhardness = { min = 1, weight = 2 }", "shape a goal"),
+        ("[inputs]\nNR = { value = 5, max = 6 }", "only one of these"),
+        ("[[rules]]\nsum = { NR = 1 }", "rules, no. 1: a sum or a ratio takes min and max"),
+    ],
+)
+def test_mistakes_name_the_file_the_place_and_the_remedy(typed, message):
+    with pytest.raises(InputError, match=f"(?s)spec.toml.*{message}"):
+        gumstock.read_spec(text(typed, "spec.toml"))
+
+
+def test_limits_in_another_unit():
+    lab = gumstock.read_lab(text("id,NR,Tensile (MPa)\nA,100,20\n"))
+    [line] = spec_lines(
+        gumstock.read_spec({"properties": {"tensile": {"min": 2900, "unit": "psi"}}}), lab
+    )
+    assert line.low == pytest.approx(19.9948, abs=1e-4)
+
+
+def test_desirability_matches_published_figures():
+    assert Line("y", low=50, goal="maximize", target=100).desirability(
+        np.array([90.0, 120, 40])
+    ).tolist() == [0.8, 1, 0]
+    tyre = [
+        Line("abrasion", low=120, goal="maximize", target=170),
+        Line("modulus", low=1000, goal="maximize", target=1300),
+        Line("elongation", 400, 600, "target", 500),
+        Line("hardness", 60, 75, "target", 67.5),
+    ]
+    optimum = {
+        line.name: np.array([value])
+        for line, value in zip(tyre, [129.5, 1300, 465.7, 68.0], strict=True)
+    }
+    assert overall_desirability(tyre, optimum) == pytest.approx(
+        0.583, abs=2e-3
+    )  # from rounded predictions
+    weighted = [
+        Line("a", 0, goal="maximize", target=1, weight=2, importance=3),
+        Line("b", high=1, goal="minimize", target=0),
+    ]
+    assert overall_desirability(
+        weighted, {"a": np.array([0.8]), "b": np.array([0.5])}
+    ) == pytest.approx(0.6017, abs=1e-4)
+
+
+def test_with_no_spec_the_error_holds_one_that_works(synthetic_example):
+    with pytest.raises(InputError, match="There is no spec") as error:
+        gumstock.suggest(synthetic_example[0])
+    starter = tomllib.loads(str(error.value).partition("\n\n")[2])
+    assert len(gumstock.suggest(synthetic_example[0], starter).rows) == 4

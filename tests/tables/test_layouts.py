@@ -1,0 +1,310 @@
+"""One small lab, laid out in the ways that labs do. Each must read the same."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sheets import delimited, read, turned, warnings_about, workbook
+
+import gumstock
+from gumstock import InputError
+
+_ = None
+IDS = ["A1", "A2", "A3", "A4"]
+RECIPES = {
+    "NR": [80, 70, 100, 60],
+    "BR": [20, 30, _, 40],
+    "N330": [50, 45, 40, 55],
+    "Sulfur": [1.5, 2, 2.5, 1.8],
+}
+RESULTS = {"Hardness": [62, 60, 58, 65], "Tensile": [22.5, 21, _, 19.5]}
+TOTALS = [151.5, 147, 142.5, 156.8]
+EXPECTED = {
+    compound: {name: values[i] or 0 for name, values in RECIPES.items()}
+    | {name: values[i] for name, values in RESULTS.items()}
+    for i, compound in enumerate(IDS)
+}
+
+
+def lines(columns, *before):
+    return [[name, *before, *values] for name, values in columns.items()]
+
+
+ACROSS = [["Compound", *IDS], *lines(RECIPES), *lines(RESULTS)]
+DOWN = turned(ACROSS)
+RECIPE_ROWS = turned(ACROSS[:5])
+RESULT_ROWS = turned([ACROSS[0], *ACROSS[5:]])
+
+LAYOUTS = {
+    "down": DOWN,
+    "across": ACROSS,
+    "title and empty rows": [
+        ["NR/BR hardness study"],
+        [],
+        ["Date:", "2024-03-01"],
+        ["Mixer volume", 1.6],
+        [],
+        DOWN[0],
+        [],
+        *DOWN[1:3],
+        [],
+        *DOWN[3:],
+    ],
+    "title right above": [["Recipes"], *DOWN],
+    "offset": [[], *([_, _, *row] for row in DOWN)],
+    "units in the header": [
+        [
+            "ID",
+            "NR (phr)",
+            "BR [phr]",
+            "N330, phr",
+            "Sulfur_phr",
+            "Hardness Shore A",
+            "Tensile / MPa",
+        ],
+        *DOWN[1:],
+    ],
+    "units in a row": [DOWN[0], [_, "phr", "phr", "phr", "phr", "Shore A", "(MPa)"], *DOWN[1:]],
+    "group labels": [[_, "Ingredients", _, _, _, "Results", _], *DOWN],
+    "id in the upper header": [
+        ["Compound", "Ingredients", _, _, _, "Results", _],
+        [_, *DOWN[0][1:]],
+        *DOWN[1:],
+    ],
+    "summary rows and a footnote": [
+        *DOWN,
+        [],
+        ["Average", 77.5, 30, 47.5, 2, 61, 21],
+        ["* cured at 160 °C"],
+    ],
+    "header repeated": [*DOWN[:3], DOWN[0], *DOWN[3:]],
+    "series labels": [DOWN[0], ["Series 1"], *DOWN[1:3], ["Series 2"], *DOWN[3:]],
+    "results below": [
+        ["Recipes"],
+        *RECIPE_ROWS,
+        [],
+        ["Results"],
+        RESULT_ROWS[0],
+        *RESULT_ROWS[:0:-1],
+    ],
+    "results beside": [
+        [*a, _, *b] for a, b in zip(RECIPE_ROWS, [RESULT_ROWS[0], *RESULT_ROWS[:0:-1]], strict=True)
+    ],
+    "columns reversed": [row[::-1] for row in DOWN],
+    "notes and dates": [
+        ["No.", "Date", *DOWN[0], "Remarks"],
+        *([i, 45000 + i, *row, "ok"] for i, row in enumerate(DOWN[1:], 1)),
+    ],
+    "compounder's": [
+        ["Sidewall trial, March"],
+        ["Project", "X-12"],
+        [],
+        ["Ingredient", "Unit", *IDS],
+        ["Polymers"],
+        *lines(RECIPES, "phr")[:2],
+        ["Fillers and curatives"],
+        *lines(RECIPES, "phr")[2:],
+        ["Total", "phr", *TOTALS],
+        [],
+        ["Physical properties"],
+        ["Hardness", "Shore A", *RESULTS["Hardness"]],
+        ["Tensile", "MPa", *RESULTS["Tensile"]],
+    ],
+    "across, empty corner": [[_, *IDS], *ACROSS[1:]],
+    "across, ids above the corner": [
+        [_, *IDS],
+        ["Ingredient", "phr", "phr", "phr", "phr"],
+        *ACROSS[1:],
+    ],
+    "across, sections in a column": [
+        [label, *row]
+        for label, row in zip([_, "Recipe", _, _, _, "Results", _], ACROSS, strict=True)
+    ],
+    "across, numbered lines": [
+        [label, *row] for label, row in zip(["No.", 1, 2, 3, 4, _, _], ACROSS, strict=True)
+    ],
+    "across, ids repeated in another order": [
+        *ACROSS[:5],
+        [],
+        ["Property", *IDS[::-1]],
+        *([row[0], *row[:0:-1]] for row in ACROSS[5:]),
+    ],
+    "across, with supplier, method and spec": [
+        ["Material", "Supplier", "Method", *IDS, "Spec"],
+        *lines(RECIPES, "Acme", _),
+        ["Hardness", _, "ISO 48-4", *RESULTS["Hardness"], "60-65"],
+        ["Tensile", _, "ASTM D412", *RESULTS["Tensile"], ">20"],
+    ],
+    "across, phr beside grams": [
+        ["Compound", *(cell for compound in IDS for cell in (compound, _))],
+        [_, *["phr", "g"] * 4],
+        *(
+            [name, *(cell for v in values for cell in (v, v and 7 * v))]
+            for name, values in RECIPES.items()
+        ),
+        *([name, *(cell for v in values for cell in (v, _))] for name, values in RESULTS.items()),
+    ],
+    "across, then results down": [*ACROSS[:5], [], *RESULT_ROWS],
+    "across, two series": [
+        *(row[:3] for row in ACROSS),
+        [],
+        *([row[0], *row[3:]] for row in ACROSS),
+    ],
+}
+
+
+@pytest.mark.parametrize("write", [workbook, delimited])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_every_layout_reads_the_same(layout, write):
+    assert read(write(LAYOUTS[layout])) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "sheets",
+    [
+        {"Recipes": RECIPE_ROWS, "Results": [RESULT_ROWS[0], *RESULT_ROWS[:0:-1]]},
+        {
+            "Tests": [
+                ["Sample", *RESULT_ROWS[0][1:]],
+                *([f" {r[0].lower()}", *r[1:]] for r in RESULT_ROWS[1:]),
+            ],
+            "Mixes": ACROSS[:5],
+        },
+        {"Read_me": [["Hardness is by ISO 48"], ["Author", "lab"], ["Version", 2]], "Data": DOWN},
+        {"Spring": DOWN[:3], "Autumn": [DOWN[0], *DOWN[3:]]},
+        {
+            "Recipes": RECIPE_ROWS,
+            "Spring": RESULT_ROWS[:3],
+            "Autumn": [RESULT_ROWS[0], *RESULT_ROWS[3:]],
+        },
+        {"Properties": RESULT_ROWS, "Ingredients": RECIPE_ROWS},
+    ],
+)
+def test_sheets_are_joined_by_id_or_stacked(sheets):
+    assert read(workbook(**sheets)) == EXPECTED
+
+
+def test_merged_cells():
+    rows = [["Study"], ["Compound", "Recipe", _, _, _, "Results", _], [_, *DOWN[0][1:]], *DOWN[1:]]
+    assert read(workbook(rows, merge=["A1:G1", "A2:A3", "B2:E2", "F2:G2"])) == EXPECTED
+    rows = [["Study"], ACROSS[0], ["Recipe"], *ACROSS[1:5], ["ZnO", 4], ["Results"], *ACROSS[5:]]
+    found = read(workbook(rows, merge=["A1:E1", "A3:E3", "B8:E8", "A9:E9"]))
+    assert found == {compound: values | {"ZnO": 4} for compound, values in EXPECTED.items()}
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [
+        [1, 2, 3, 4],
+        [101, 102, 103, 104],
+        ["NR-1", "NR-2", "NR-3", "NR-4"],
+        ["N110", "N220", "N550", "N660"],
+    ],
+)
+@pytest.mark.parametrize("turn", [list, turned])
+def test_ids_that_look_like_numbers_or_ingredients(ids, turn):
+    found = read(workbook(turn([["Compound", *ids], *ACROSS[1:]])))
+    assert found == dict(zip(map(str, ids), EXPECTED.values(), strict=True))
+
+
+def test_one_compound_across():
+    assert read(workbook([row[:2] for row in ACROSS])) == {"A1": EXPECTED["A1"]}
+
+
+def test_rows_with_no_id_are_numbered():
+    assert list(read(delimited([row[1:] for row in DOWN]))) == ["1", "2", "3", "4"]
+
+
+AGED = {"Hardness": [66, 64, 61, 70]}
+WITH_AGED = {
+    "across": {"Data": [*ACROSS[:5], ["Unaged"], *ACROSS[5:], ["Aged"], *lines(AGED)]},
+    "group labels": {
+        "Data": [[_, "Recipe", _, _, _, "Unaged", _, "Aged"], *turned([*ACROSS, *lines(AGED)])]
+    },
+    "sheets": {
+        "Recipes": RECIPE_ROWS,
+        "Unaged": RESULT_ROWS,
+        "Aged": turned([ACROSS[0], *lines(AGED)]),
+    },
+}
+
+
+@pytest.mark.parametrize("layout", WITH_AGED)
+def test_one_name_under_two_section_labels(layout):
+    name = workbook(**WITH_AGED[layout])
+    assert read(name)["A1"] == EXPECTED["A1"] | {"Hardness (Aged)": 66}
+    for spelled, value in [("hardness", 62), ("unaged hardness", 62), ("Hardness aged", 66)]:
+        assert list(read(name, inputs="NR", properties=spelled)["A1"].values()) == [80, value]
+
+
+def test_conditions_under_a_merged_name():
+    rows = [
+        ["Mix", "NR", "tan δ", _],
+        [_, _, "0 °C", "60 °C"],
+        ["A", 100, 0.3, 0.1],
+        ["B", 100, 0.35, 0.12],
+    ]
+    expected = {"NR": 100, "tan δ (0 °C)": 0.3, "tan δ (60 °C)": 0.1}
+    assert read(workbook(rows, merge=["C1:D1"]))["A"] == read(delimited(rows))["A"] == expected
+
+
+def test_two_columns_of_one_name_are_an_error():
+    with pytest.raises(InputError, match=r"cell D1.*'Tensile' is also the name at.*cell C1"):
+        read(delimited([["id", "NR", "Tensile (MPa)", "Tensile (psi)"], ["A", 100, 10, 1450]]))
+
+
+def test_repeat_tests_on_a_results_sheet_are_replicates():
+    lab = gumstock.read_lab(workbook(Recipes=RECIPE_ROWS, Results=[*RESULT_ROWS, ["A1", 63, 23]]))
+    assert lab.ids == (*IDS, "A1")
+    assert lab.replicates[0] == lab.replicates[4] and lab.y[4].tolist() == [63, 23]
+
+
+def test_an_id_with_no_match_is_named():
+    name = workbook(Recipes=RECIPE_ROWS, Results=[*RESULT_ROWS[:4], ["A-4", 65, 19.5]])
+    assert warnings_about(name, "A-4", "A4")
+
+
+def test_prices_beside_the_ingredients_or_on_a_sheet_of_their_own():
+    prices = [2, 2.5, 1.2, 0.5]
+    beside = [
+        ["Ingredient", "€/kg", *IDS],
+        *([n, p, *v] for (n, v), p in zip(RECIPES.items(), prices, strict=True)),
+        *lines(RESULTS, _),
+    ]
+    price_list = [
+        ["Material", "Price (EUR/kg)"],
+        *map(list, zip(RECIPES, prices, strict=True)),
+        ["TBBS", 4],
+    ]
+    for sheets in ({"Data": beside}, {"Data": DOWN, "Prices": price_list}):
+        name = workbook(**sheets)
+        assert read(name) == EXPECTED
+        assert [column.price for column in gumstock.read_lab(name).inputs] == prices
+
+
+def test_a_masterbatch_carried_into_the_final_stage_is_not_counted_twice():
+    batch = [150, 145, 140, 155]
+    rows = [
+        *ACROSS[:4],
+        ["Total", *batch],
+        ["Final mix"],
+        ["Masterbatch", *batch],
+        ACROSS[4],
+        ["Total", *TOTALS],
+        *ACROSS[5:],
+    ]
+    assert read(workbook(rows)) == EXPECTED
+    assert not warnings_about("lab.xlsx", "Total")
+
+
+@given(
+    st.permutations(range(7)),
+    st.booleans(),
+    st.lists(st.integers(0, 6), max_size=3),
+    st.sampled_from(",;\t"),
+)
+def test_order_direction_and_empty_rows_do_not_matter(order, across, gaps, delimiter):
+    rows = [ACROSS[i] for i in order]
+    rows = sorted(rows, key=lambda row: row is not ACROSS[0]) if across else turned(rows)
+    for gap in gaps:
+        rows.insert(gap, [])
+    assert read(delimited(rows, delimiter=delimiter)) == EXPECTED
