@@ -66,7 +66,15 @@ def main():
                 ours = [sys.executable, "-m", "gumstock", "suggest", data, "--spec", spec]
                 peer = [options.peer_python, Path(__file__).with_name("baybe_job.py"), data, spec]
                 out = Path(name) / "out"
-                runs = [run(command) for command in (peer, [*peer, "--one-model"], [*ours, "--json"], [*ours, "--out", out])]
+                runs = [
+                    run(command)
+                    for command in (
+                        peer,
+                        [*peer, "--one-model"],
+                        [*ours, "--json"],
+                        [*ours, "--out", out],
+                    )
+                ]
             assert len(json.loads(runs[0][2])) == len(json.loads(runs[2][2])["rows"]) == 4
             repeats.append([(seconds, memory) for seconds, memory, _ in runs])
         medians = np.median(repeats, axis=0)

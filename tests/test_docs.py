@@ -16,7 +16,9 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run_and_links_lead_somewhere(page):
     content, names = page.read_text(encoding="utf-8"), {}
-    for language, file, block in re.findall(r'```(\w+)(?: title="(.*?)")?\n(.*?)```', content, re.S):
+    for language, file, block in re.findall(
+        r'```(\w+)(?: title="(.*?)")?\n(.*?)```', content, re.S
+    ):
         if file:
             Path(file).write_text(block, encoding="utf-8")
         elif language == "python":

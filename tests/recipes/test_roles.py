@@ -73,7 +73,7 @@ def test_blanks_mean_what_a_compounder_means():
     )
 
 
-@pytest.mark.parametrize("cell", ["about 5 or so", "n.d.", ">5", "-5", "some"])
+@pytest.mark.parametrize("cell", ["about 5 or so", "n.d.", "n/a", ">5", "-5", "some"])
 def test_a_bad_amount_names_its_cell(cell):
     rows = "".join(f"A{i},100,{i},60\n" for i in range(8))
     with pytest.raises(InputError, match=r"lab\.csv, cell C10 \(line 10\), Oil of B"):

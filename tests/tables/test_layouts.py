@@ -206,6 +206,17 @@ def test_ids_that_look_like_numbers_or_ingredients(ids, turn):
     assert found == dict(zip(map(str, ids), EXPECTED.values(), strict=True))
 
 
+@pytest.mark.parametrize("turn", [list, turned])
+def test_a_long_series_of_ids_that_holds_names_such_as_t90(turn):
+    rows = [["Mix", "Sulfur", "Hardness"], *([f"T{n}", 1 + n / 100, 60] for n in range(1, 100))]
+    assert read(delimited(turn(rows)))["T50"] == {"Sulfur": 1.5, "Hardness": 60}
+
+
+def test_nr_may_be_a_number_or_natural_rubber():
+    rows = [["Nr.", *DOWN[0][1:]], *([n, *row[1:]] for n, row in enumerate(DOWN[1:], 1))]
+    assert read(delimited(rows))["2"] == EXPECTED["A2"]
+
+
 def test_one_compound_across():
     assert read(workbook([row[:2] for row in ACROSS])) == {"A1": EXPECTED["A1"]}
 

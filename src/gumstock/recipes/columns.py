@@ -147,9 +147,12 @@ def apply_choices(
     columns: list[Column], choices: Sequence[Choice], only_chosen: bool, catalogue: Catalogue
 ) -> None:
     """Give each chosen column its role. Of two choices for one column, the first wins."""
-    stored = {choice.name: choice.stored_as for choice in choices if choice.stored_as}
+    stored = {name_key(choice.name): choice.stored_as for choice in choices if choice.stored_as}
     for column in columns:
-        column.name, column.unit = stored.get(column.spellings[0]) or (column.name, column.unit)
+        column.name, column.unit = stored.get(name_key(column.spellings[0])) or (
+            column.name,
+            column.unit,
+        )
     named = [column.named for column in columns]
     chosen: dict[Column, Choice] = {}
     for choice in choices:

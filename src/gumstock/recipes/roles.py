@@ -99,9 +99,8 @@ def guess_roles(block: Block, catalogue: Catalogue, title: str) -> list[Guess]:
             recipe_ended = False
         elif field.after_gap and says(vocabulary.CORNER, field.section):
             recipe_ended = True
-        section = (
-            _section_role(field.section) or _neighbours_role(block, guesses, field) or by_title
-        )
+        labelled = _section_role(field.section)
+        section = labelled or _neighbours_role(block, guesses, field) or by_title
         if guess.role is None and section is not None:
             if section is not Role.INGREDIENT:
                 guesses[i] = Guess(section if field.numeric or section is Role.SETTING else None)

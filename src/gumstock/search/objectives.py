@@ -117,7 +117,7 @@ class Improvement:
             + self._closeness(x)
         )
         if self.merit is None:
-            return score
+            return np.asarray(score)
         gain = self._gain(self.merit(x, outcomes(self.merit, forecasts)))
         return np.asarray(score + np.log(gain.reshape(-1, len(x)).mean(axis=0)))
 

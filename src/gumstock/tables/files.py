@@ -60,7 +60,11 @@ def decode(data: bytes, source: str, encoding: str | None = None) -> str:
 
     # Left to choose among all code pages, the library misreads short Western files.
     allowed = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
-    match = from_bytes(data, cp_isolation=allowed, threshold=1.0).best()
+    match = min(
+        from_bytes(data, cp_isolation=allowed, threshold=1.0),
+        key=lambda match: not match.encoding.startswith("utf"),  # nothing is UTF-8 by accident
+        default=None,
+    )
     if match is None or "\0" in str(match):
         raise InputError(
             f"{source}: neither a spreadsheet nor text in {encoding or 'UTF-8, UTF-16 or cp1252'}. "

@@ -1,5 +1,7 @@
 """Finding the tables on a sheet, and which way round each one lies."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, pairwise
 
@@ -28,7 +30,16 @@ class _Finder:
     def score(self, line: Sequence[Cell]) -> int:
         """How many different things a line names. Ids such as NR-1 and NR-2 count once."""
         labels = {cell for cell in line if isinstance(cell, str) and not is_number(cell)}
-        return len({self.recognise(label) for label in labels} - {None})
+        known = {label: thing for label in labels if (thing := self.recognise(label))}
+        # Among T1, T2, T3 and so on, T5 is an id and not the scorch time.
+        series = Counter(_stem(label) for label in labels - known.keys())
+        return len(
+            {
+                thing
+                for label, thing in known.items()
+                if not _stem(label) or series[_stem(label)] < 4
+            }
+        )
 
     def header_score(self, line: Sequence[Cell]) -> int:
         """The score of a line that is mostly labels; a row of data names nothing."""
@@ -40,7 +51,13 @@ class _Finder:
             return
         down = [self.header_score(row) for row in grid.rows]
         left = grid.part(columns=slice(_LABEL_COLUMNS)).turn()
-        if max(map(self.header_score, left.rows)) <= max(down):
+        across = max(map(self.header_score, left.rows))
+        if self.header_score([row[-1] for row in grid.rows]) > max(across, *down):
+            yield from self.blocks(
+                grid.part(columns=slice(None, None, -1))
+            )  # written right to left
+            return
+        if across <= max(down):
             yield from self.stacked(grid)
             return
         # Results may follow a turned table the other way round, under a header of their own.
@@ -106,6 +123,10 @@ class _Finder:
         for start, stop in pairwise([*cuts, len(names)]):
             if block := read_block(table.part(columns=slice(start, stop)), header, self.recognise):
                 yield block
+
+
+def _stem(label: str) -> str:
+    return numbered[1] if (numbered := re.fullmatch(r"(\D+)\d+", label)) else ""
 
 
 def _width(line: Sequence[Cell]) -> int:

@@ -8,6 +8,7 @@ from gumstock.recipes.columns import Choice
 from gumstock.recipes.roles import Role
 from gumstock.specs.spec import Spec
 from gumstock.tables.grid import Grid, as_text
+from gumstock.tables.names import name_key
 from gumstock.workbook import schema
 from gumstock.workbook.spec_sheets import is_spec_sheet
 
@@ -58,13 +59,13 @@ def _is_ours(grids: Sequence[Grid]) -> bool:
 
 def _stored_columns(grid: Grid, data: list[Grid]) -> tuple[list[Choice], Spec]:
     roles = {word: role for role, word in ROLE_WORDS.items()}
-    headers = {as_text(cell) for sheet in data for row in sheet.rows[:10] for cell in row}
+    headers = {name_key(as_text(cell)) for sheet in data for row in sheet.rows[:10] for cell in row}
     fields = [as_text(cell).casefold() for cell in grid.rows[0]]
     choices, facts = [], {}
     for i, row in enumerate(grid.rows[1:], 1):
         cells = dict(zip(fields, row, strict=True))
         header, name, unit, role = (as_text(cells.get(key)) for key in schema.COLUMN_FIELDS)
-        if header not in headers:  # the user has since deleted or renamed it
+        if name_key(header) not in headers:  # the user has since deleted or renamed it
             continue
         if role.casefold() not in roles:
             raise InputError(

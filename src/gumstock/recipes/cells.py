@@ -1,0 +1,203 @@
+"""Reading each column's cells for its role: amounts, settings, results and totals."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import nan
+
+import numpy as np
+
+from gumstock.arrays import Floats
+from gumstock.errors import InputError
+from gumstock.recipes.catalogue import Catalogue
+from gumstock.recipes.columns import Column
+from gumstock.recipes.describe import describe_input, describe_property
+from gumstock.recipes.join import Row
+from gumstock.recipes.lab import Input, Lab
+from gumstock.recipes.roles import Role
+from gumstock.tables.grid import Broken, Cell, as_text
+from gumstock.tables.names import name_key
+from gumstock.tables.numbers import Kind, Reading, is_placeholder
+from gumstock.wording import exact, listed
+
+_TOTAL_TOLERANCE = 0.06  # a Total shown to one decimal
+
+
+class CellReader:
+    def __init__(self, rows: list[Row], catalogue: Catalogue) -> None:
+        self.rows, self.catalogue = rows, catalogue
+        self.notes: list[str] = []
+        self.unavailable: list[tuple[Row, Column]] = []
+        self.remarks: dict[str, list[Cell]] = {}  # words typed in place of a result
+
+    def lab(self, source: str, columns: Sequence[Column]) -> Lab:
+        inputs, typed = [], np.empty((len(self.rows), 0))
+        for column in columns:
+            if column.role and column.role.is_input:
+                described, values = self.input(column)
+                inputs.append(described)
+                typed = np.column_stack([typed, values])
+        measured = [column for column in columns if column.role is Role.PROPERTY]
+        results = np.array([self.results(column) for column in measured]).reshape(
+            len(measured), len(self.rows), 3
+        )
+        y, side, error = results.T
+        result_columns = [column for column in columns if column.is_result or column in measured]
+        tested = [
+            any(not is_placeholder(self.cell(row, column)) for column in result_columns)
+            for row in self.rows
+        ]
+        lab = Lab(
+            source,
+            tuple(row.id for row in self.rows),
+            tuple(inputs),
+            tuple(describe_property(c, y[:, j], self.catalogue) for j, c in enumerate(measured)),
+            typed,
+            y,
+            side.astype(np.int64),
+            error,
+            np.array(tested),
+            self.catalogue,
+            self.labels([column for column in columns if column.role is Role.NOTE]) | self.remarks,
+        )
+        self.check_unavailable(lab)
+        self.check_totals(lab, columns)
+        return replace(lab, notes=tuple(self.notes))
+
+    def cell(self, row: Row, column: Column) -> Cell:
+        if column not in row.cells:
+            return None
+        k, record = row.cells[column]
+        return column.parts[k][1].cells[record]
+
+    def place(self, row: Row, column: Column) -> str:
+        k, record = row.cells[column]
+        block, part = column.parts[k]
+        return f"{block.place(part, record)}, {column.name} of {row.id}"
+
+    def readings(self, column: Column) -> list[Reading]:
+        parts = [block.numbers(part) for block, part in column.parts]
+        spots = [row.cells.get(column) for row in self.rows]
+        return [Reading(Kind.BLANK) if at is None else parts[at[0]][at[1]] for at in spots]
+
+    def labels(self, columns: list[Column]) -> dict[str, list[Cell]]:
+        labels: dict[str, list[Cell]] = {}
+        for column in columns:
+            name = column.named.label
+            while name in labels:
+                name += " (again)"
+            labels[name] = [self.cell(row, column) for row in self.rows]
+        return labels
+
+    def input(self, column: Column) -> tuple[Input, Floats]:
+        if column.role is Role.SETTING and not (column.numeric or column.empty):
+            return self.text_input(column)
+        readings = self.readings(column)
+        values = np.array([reading.value for reading in readings])
+        # Coded units (-1, 0, 1) are no amounts, whatever the column is called.
+        if (values < 0).sum() >= max(2, len(values) / 10) and column.unit != "phr":
+            column.role = Role.SETTING
+        weighed = column.role is Role.INGREDIENT
+        for row, reading in zip(self.rows, readings, strict=True):
+            if reading.kind is Kind.BLANK:
+                continue
+            if reading.kind is Kind.NOT_AVAILABLE:
+                if weighed:
+                    self.unavailable.append((row, column))
+            elif reading.kind is Kind.UNCLEAR:
+                raise InputError(f"{self.place(row, column)}: {reading.problem}")
+            elif reading.kind is not Kind.NUMBER or reading.side or (weighed and reading.value < 0):
+                found = reading.problem or f"'{as_text(self.cell(row, column))}'"
+                blank = "if there is none of it" if weighed else "if it is not known"
+                raise InputError(
+                    f"{self.place(row, column)}: {found} is not an amount. "
+                    f"Type the number, or leave the cell blank {blank}."
+                )
+        return describe_input(column, self.catalogue), values
+
+    def check_unavailable(self, lab: Lab) -> None:
+        """'n/a' means "none of it" where that is the sheet's habit. Alone, it may mean "unknown"."""
+        with_recipe = {
+            id(row) for row, known in zip(self.rows, lab.has_recipe, strict=True) if known
+        }
+        cells = [(row, column) for row, column in self.unavailable if id(row) in with_recipe]
+        for row, column in cells:
+            typed = as_text(self.cell(row, column))
+            if len(cells) == 1 or name_key(typed) not in ("na", "nan", "null", "none"):
+                raise InputError(
+                    f"{self.place(row, column)}: '{typed}' is not an amount. "
+                    "Type the number, or leave the cell blank if there is none of it."
+                )
+        if cells:
+            ids = listed(dict.fromkeys(row.id for row, _ in cells), most=20)
+            self.notes.append(
+                f"{ids}: ingredients marked 'n/a' are read as 0 phr. If some was added, "
+                f"type the amount."
+            )
+
+    def text_input(self, column: Column) -> tuple[Input, Floats]:
+        levels: dict[str, str] = {}
+        keys = []
+        for row in self.rows:
+            cell = self.cell(row, column)
+            if isinstance(cell, Broken):
+                raise InputError(
+                    f"{self.place(row, column)}: {cell}. Type the value, or leave the cell blank."
+                )
+            # For a choice, "none" is a choice.
+            unknown = is_placeholder(cell) and as_text(cell).casefold() != "none"
+            keys.append(None if unknown else name_key(as_text(cell)))
+            if not unknown:
+                levels.setdefault(name_key(as_text(cell)), as_text(cell))
+        order = {key: i for i, key in enumerate(sorted(levels))}
+        values = np.array([nan if key is None else order[key] for key in keys], dtype=float)
+        described = describe_input(column, self.catalogue)
+        return replace(described, levels=tuple(levels[key] for key in order)), values
+
+    def results(self, column: Column) -> list[tuple[float, float, float]]:
+        readings = self.readings(column)
+        for i, (row, reading) in enumerate(zip(self.rows, readings, strict=True)):
+            if reading.kind is Kind.UNCLEAR:
+                raise InputError(f"{self.place(row, column)}: {reading.problem}")
+            if reading.kind in (Kind.WORDS, Kind.BROKEN):
+                remarks = self.remarks.setdefault(
+                    f"Remark on {column.name}", [None] * len(readings)
+                )
+                remarks[i] = as_text(self.cell(row, column))
+                self.notes.append(
+                    f"{self.place(row, column)}: {reading.problem} is read as not measured."
+                )
+        return [(reading.value, reading.side, reading.error) for reading in readings]
+
+    def check_totals(self, lab: Lab, columns: Sequence[Column]) -> None:
+        """A Total may sum the whole recipe, all before it, or the stage since the last Total."""
+        names = [column.name for column in lab.inputs]
+        whole = np.nansum(lab.x[:, lab.ingredients], axis=1)
+        before, stage = np.zeros_like(whole), np.zeros_like(whole)
+        for column in columns:
+            if column.role is Role.INGREDIENT:
+                amounts = np.nan_to_num(lab.x[:, names.index(column.name)])
+                before, stage = before + amounts, stage + amounts
+            elif column.role is Role.TOTAL and column.unit in (
+                "",
+                *(c.unit for c in lab.inputs),
+                "phr",
+            ):
+                totals = np.array([reading.value for reading in self.readings(column)])
+                misses = [
+                    (np.abs(totals - sums) > _TOTAL_TOLERANCE, sums)
+                    for sums in (whole, before, stage)
+                ]
+                wrong, sums = min(misses, key=lambda miss: miss[0].sum())
+                stage = np.zeros_like(whole)
+                if wrong.sum() > max(3, np.isfinite(totals).sum() / 2):
+                    self.notes.append(
+                        f"{column.place}: '{column.name}' is not the sum of the "
+                        f"ingredients read, in "
+                        "most rows. Is an ingredient missing or ignored?"
+                    )
+                    continue
+                self.notes += [
+                    f"{lab.ids[i]}: {column.name} says {exact(totals[i])}, but the ingredients add "
+                    f"up to {exact(sums[i])}."
+                    for i in np.flatnonzero(wrong & lab.has_recipe)
+                ]
