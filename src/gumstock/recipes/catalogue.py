@@ -209,7 +209,7 @@ def _overridden(shelf: Shelf[E], additions: Mapping[str, E]) -> dict[str, E]:
     entries: dict[str, E] = dict(shelf.entries)
     entry: E
     for name, entry in additions.items():
-        known: str | None = shelf.named(name)
+        known: str = shelf.named(name) or ""
         if known:
             changes = entry.model_dump(exclude_unset=True)
             changes["names"] = (*entries[known].names, *entry.names)

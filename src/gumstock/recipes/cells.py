@@ -115,7 +115,7 @@ class CellReader:
         return describe_input(column, self.catalogue), values
 
     def check_unavailable(self, lab: Lab) -> None:
-        """'n/a' means "none of it" where that is the sheet's habit. Alone, it may mean "unknown"."""
+        """'n/a' means none of it where that is the sheet's habit; alone, it may mean unknown."""
         with_recipe = {
             id(row) for row, known in zip(self.rows, lab.has_recipe, strict=True) if known
         }

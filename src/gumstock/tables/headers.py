@@ -1,5 +1,6 @@
 """One table's names, units, section labels and compound ids, once its header row is known."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
@@ -66,6 +67,8 @@ class _Table:
         if id_column is not None:
             facts = self.set_aside_non_compounds(id_column)
             ids = [as_text(cell) for cell in self.column(id_column)]
+            if all(re.fullmatch(r"\d*([.,]0+)?", compound) for compound in ids):
+                ids = [re.sub(r"[.,]0+$", "", compound) for compound in ids]  # 7.0 is compound 7
         else:
             facts = {}
         if not self.records and not facts:
