@@ -57,7 +57,7 @@ def test_repeats_give_the_noise_and_are_flagged_when_they_disagree(frame):
     [warning] = gumstock.check(frame).warnings
     assert warning.startswith("C2 and C2b: repeats of one recipe disagree on Hardness")
     # Pairs that differ by d have a pooled variance of Σd² / 2n.
-    assert repeatability(gumstock.read_lab(frame), 0) == pytest.approx(((1 + 121) / 4) ** 0.5)
+    assert repeatability(gumstock.read_lab(frame), 0)[0] == pytest.approx(((1 + 121) / 4) ** 0.5)
 
 
 def test_inputs_never_varied_or_always_varied_together(frame):

@@ -60,11 +60,16 @@ def show(answer: Checked | Predicted | Suggested, folder: Path) -> None:
             say(tables.VERDICTS[answer.verdict], _TONES[_VERDICT_TONES[answer.verdict]])
             for sentence in said:
                 say(sentence)
-        across = max(2, (console.width - 30) // 12)
+        across = max(2, (console.width - 20) // 15)
         for start in range(0, detailed, across):
             rows = answer.rows[start : min(start + across, detailed)]
             _print(console, tables.recipes(answer, rows))
-            _print(console, tables.predictions(answer, rows), "Predictions, with 95% intervals")
+            _print(
+                console,
+                tables.predictions(answer, rows),
+                "Predictions (95% intervals)"
+                + ", and the chance to meet each line" * bool(answer.spec),
+            )
         if len(answer.rows) > detailed:
             _print(console, tables.overview(answer, answer.rows[:_MOST_LISTED]))
             if len(answer.rows) > _MOST_LISTED:
@@ -111,12 +116,14 @@ def _print(console: Console, content: tables.Table, title: str = "") -> None:
     table = Table(
         box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True, padding=(0, 1)
     )
+    narrow = console.width < 100 and content.labels == 1  # then units stay in the report
     for name in content.header:
         table.add_column(Text(name), overflow="fold")
     for i, row in enumerate(content.rows):
         if i and i in content.sections:
             table.add_row()
-        table.add_row(*(_cell(entry) for entry in row))
+        label = tables.Entry(row[0].text) if narrow and row[0].text else row[0]
+        table.add_row(*(_cell(entry) for entry in [label, *row[1:]]))
     console.print()
     if title:
         console.print(Text(title, "bold"))

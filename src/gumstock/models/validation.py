@@ -23,6 +23,7 @@ class TrackRecord:
     results: int
     compounds: int
     repeatability: float | None  # the standard deviation among replicates
+    repeats: int  # how many results that rests on
     rmse: float | None = None
     rmse_of_mean: float | None = None  # of always guessing the training rows' mean
     r2: float | None = None
@@ -73,7 +74,7 @@ def track_records(lab: Lab, held_out: HeldOut) -> list[TrackRecord]:
             prop.name,
             int(known.sum()),
             len(set(lab.compounds[known].tolist())),
-            repeatability(lab, j),
+            *repeatability(lab, j),
         )
         if len(set(lab.compounds[rows].tolist())) < _FEWEST_COMPOUNDS:
             records.append(TrackRecord(*counts))

@@ -34,10 +34,10 @@ def history_warnings(lab: Lab) -> list[str]:
     ]
 
 
-def repeatability(lab: Lab, column: int) -> float | None:
-    """The pooled standard deviation of a property's replicates, if it has any."""
+def repeatability(lab: Lab, column: int) -> tuple[float | None, int]:
+    """The pooled standard deviation of a property's replicates, and how many there are."""
     groups = [lab.y[rows, column] for rows in _repeats(lab, column)]
-    return _pooled(groups) if groups else None
+    return _pooled(groups) if groups else None, sum(map(len, groups))
 
 
 def _repeats(lab: Lab, column: int) -> list[Ints]:

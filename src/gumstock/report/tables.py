@@ -112,24 +112,17 @@ def recipes(answer: Predicted | Suggested, rows: Sequence[PredictedRow]) -> Tabl
 
 
 def predictions(answer: Predicted | Suggested, rows: Sequence[PredictedRow]) -> Table:
+    """Each property's intervals and, under them, its line of the spec and the chance to meet it."""
     limits = {line.property: line.text for line in answer.spec}
     lines = []
     for name in rows[0].predicted:
-        spec = [Entry(limits.get(name, ""))] if limits else []
-        lines.append(
-            [_named(answer, name), *spec, *(_interval(row.predicted[name]) for row in rows)]
-        )
-        if any(name in row.chances for row in rows):
-            lines.append(
-                [
-                    Entry("", "chance to pass"),
-                    Entry(""),
-                    *(_chance(row.chances.get(name)) for row in rows),
-                ]
-            )
-    return Table(
-        ["", *["Spec"] * bool(limits), *(row.id for row in rows)], lines, labels=1 + bool(limits)
-    )
+        lines.append([_named(answer, name), *(_interval(row.predicted[name]) for row in rows)])
+        if name in limits:
+            chances = [
+                _chance(row.chances[name]) if name in row.chances else Entry("") for row in rows
+            ]
+            lines.append([Entry("", f"spec: {limits[name]}"), *chances])
+    return Table(["", *(row.id for row in rows)], lines)
 
 
 def overview(answer: Predicted | Suggested, rows: Sequence[PredictedRow]) -> Table:
@@ -159,7 +152,7 @@ def track_record(answer: Predicted | Suggested) -> Table:
             Entry(_figure(record.rmse)),
             Entry(_figure(record.rmse_of_mean)),
             Entry(_NONE if record.coverage is None else f"{record.coverage:.0%}"),
-            Entry(_figure(record.repeatability, 2)),
+            Entry(_figure(record.repeatability, 2), f"n={record.repeats}" * bool(record.repeats)),
             Entry(str(record.compounds)),
         ]
         for record in answer.track_record
