@@ -142,3 +142,31 @@ def test_text_inputs_and_unknown_settings_are_learned_from():
         row.predicted["Hardness"].value for row in gumstock.predict(frame, new).rows
     )
     assert peroxide - sulfur == pytest.approx(6, abs=1)
+
+
+def test_recipes_all_alike_give_no_confidence_far_away():
+    inside = []
+    for seed in range(12):
+        rng = np.random.default_rng(seed)
+        black, oil = rng.uniform([48, 9], [53, 11], (20, 2)).T
+        frame = pd.DataFrame(
+            {
+                "N330": black,
+                "Oil": oil,
+                "Hardness": 45 + 0.45 * black - 0.5 * oil + rng.normal(0, 1, 20),
+            }
+        )
+        far = (
+            gumstock.predict(frame, pd.DataFrame([{"N330": 80, "Oil": 10}]))
+            .rows[0]
+            .predicted["Hardness"]
+        )
+        inside.append(far.low < 76 < far.high)
+    assert sum(inside) >= 10
+
+
+def test_a_property_that_spans_decades():
+    frame = simple_frame(30).assign(Resistivity=lambda f: 10 ** (14 - 0.15 * f["N330"]))
+    new = pd.DataFrame([{"NR": 80, "BR": 20, "N330": 60, "Oil": 10}])
+    found = gumstock.predict(frame, new).rows[0].predicted["Resistivity"]
+    assert 3e4 < found.low < 1e5 < found.high < 3e5

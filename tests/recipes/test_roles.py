@@ -122,4 +122,4 @@ def test_polymers_are_found_by_their_sum():
 def test_an_oil_extended_polymer_as_weighed_or_as_rubber(amounts, oil):
     sheet = text("id,SBR 1723,BR,Hardness\nA,{},30,60\nB,{},50,61\n".format(*amounts))
     assert gumstock.read_lab(sheet).inputs[0].oil == oil
-    assert not [w for w in gumstock.check(sheet).warnings if "sum" in w]
+    assert not [w for w in gumstock.check(sheet).warnings if "not 100" in w]

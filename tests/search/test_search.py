@@ -203,3 +203,29 @@ def test_a_space_smaller_than_the_batch_labels_its_repeats():
     answer = gumstock.suggest(frame, {"properties": WINDOW, "inputs": fixed})
     assert {row.inputs["N330"]: row.repeat_of for row in answer.rows} == {45: "Done", 50: None}
     assert any("only 2 recipes" in warning for warning in answer.warnings)
+
+
+def test_a_past_recipe_over_the_cost_cap_does_not_meet_the_spec():
+    frame, spec = simple_frame(40), {"properties": WINDOW, "inputs": PRICES}
+    costs = {row.id: row.figures["cost_per_kg"] for row in gumstock.check(frame, spec).rows}
+    passing = gumstock.suggest(frame, spec).already_passing
+    cap = float(np.median([costs[compound] for compound in passing])) + 1e-6
+    capped = gumstock.suggest(frame, spec | {"cost": {"max": cap}}).already_passing
+    assert capped == [compound for compound in passing if costs[compound] <= cap] != passing
+
+
+def test_one_sure_blocker_is_enough_and_candidates_can_be_out_of_reach():
+    frame = simple_frame(40).assign(Tear=np.random.default_rng(0).normal(40, 3, 40))
+    spec = {"properties": {"hardness": {"min": 95}, "tear": {"min": 70}}}
+    for answer in (
+        gumstock.suggest(frame, spec),
+        gumstock.suggest(frame, spec, candidates=frame[:9]),
+    ):
+        assert (answer.verdict, answer.blocking) == ("out-of-reach", ["Hardness"])
+
+
+def test_a_reading_in_whole_points_passes_when_it_rounds_into_the_window():
+    frame = simple_frame(150).round({"Hardness": 0})
+    best = gumstock.suggest(frame, {"properties": {"hardness": {"min": 61, "max": 62}}}).rows[0]
+    readings = np.round(true_hardness(best) + np.random.default_rng(0).normal(0, 0.5, 10_000))
+    assert best.probability == pytest.approx(np.isin(readings, [61, 62]).mean(), abs=0.07)

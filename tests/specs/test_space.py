@@ -226,3 +226,28 @@ def test_choices_and_fixed_values():
 def test_contradictions_are_named_with_their_arithmetic(spec, message):
     with pytest.raises(InputError, match=f"(?s){message}"):
         gumstock.suggest(simple_frame(), HARDNESS | spec)
+
+
+def test_a_sulfur_cure_keeps_its_accelerator_and_activator():
+    frame = simple_frame(30).assign(
+        Sulfur=2, TBBS=[0, 1, 1.5] * 10, CBS=[1.2, 0, 0] * 10, ZnO=[0] + [3] * 29
+    )
+    x = sample(frame, {})
+    assert (x["TBBS"] + x["CBS"]).min() >= 0.4 and x["ZnO"].min() >= 1
+
+
+def test_silane_goes_when_the_spec_takes_its_silica_away():
+    frame = synthetic_frame(30).query("`Si 69` > 0")
+    assert set(sample(frame, {"inputs": {"silica": {"value": 0}}})["Si 69"]) == {0}
+
+
+def test_the_cost_in_a_conflict_is_that_of_the_cheapest_real_recipe():
+    prices = {
+        "NR": {"price": 2},
+        "BR": {"price": 3},
+        "N330": {"price": 1, "max": 60},
+        "Oil": {"price": 0.5, "max": 20},
+    }
+    prices["NR"]["max"], prices["BR"]["min"] = 100, 0
+    with pytest.raises(InputError, match=r"\(100 × 2 \+ 60 × 1 \+ 20 × 0.5\) / 180 = 1.500"):
+        gumstock.suggest(simple_frame(), HARDNESS | {"inputs": prices, "cost": {"max": 1.0}})

@@ -144,6 +144,18 @@ LAYOUTS = {
         *([name, *(cell for v in values for cell in (v, _))] for name, values in RESULTS.items()),
     ],
     "across, then results down": [*ACROSS[:5], [], *RESULT_ROWS],
+    "across, two series of recipes over one of results": [
+        *(row[:3] for row in ACROSS[:5]),
+        *([row[0], *row[3:]] for row in ACROSS[:5]),
+        ["Property", *IDS],
+        *ACROSS[5:],
+    ],
+    "across, 'Property' in the corner": [["Property", *IDS], *ACROSS[1:]],
+    "statistics in French": [
+        *DOWN,
+        ["Moyenne (n=4)", 77.5, 30, 47.5, 2, 61, 21],
+        ["Std", 17, 17, 6, 0.4, 3, 1.5],
+    ],
     "across, two series": [
         *(row[:3] for row in ACROSS),
         [],
@@ -176,6 +188,14 @@ def test_every_layout_reads_the_same(layout, write):
             "Spring": RESULT_ROWS[:3],
             "Autumn": [RESULT_ROWS[0], *RESULT_ROWS[3:]],
         },
+        {
+            "Spring": DOWN[:3],
+            "Autumn": [
+                ["Mix", "NR", "BR", "N330", "Sulphur", "Hardness", "Tensile strength"],
+                *DOWN[3:],
+            ],
+        },
+        {"Data": DOWN, "Mixing": [["Time (min)", "Step"], [0, "polymer"], [1, "black"]]},
         {"Properties": RESULT_ROWS, "Ingredients": RECIPE_ROWS},
     ],
 )
@@ -217,6 +237,31 @@ def test_nr_may_be_a_number_or_natural_rubber():
     assert read(delimited(rows))["2"] == EXPECTED["A2"]
 
 
+def test_results_for_some_compounds_go_to_those_compounds():
+    found = read(
+        delimited([*ACROSS[:5], [], ["Property", "Competitor", "A3"], ["Hardness", 61, 66]])
+    )
+    assert {compound: row["Hardness"] for compound, row in found.items() if row["Hardness"]} == {
+        "A3": 66,
+        "Competitor": 61,
+    }
+
+
+@pytest.mark.parametrize("ids", [["Std", 1, 2, 3], ["0 phr", "10 phr", "20 phr", "30 phr"]])
+def test_mixed_ids_beside_a_column_of_figures(ids):
+    rows = [["Ingredient", "SG", *ids], *lines(RECIPES, 1.1), *lines(RESULTS, _)]
+    assert read(delimited(rows)) == dict(zip(map(str, ids), EXPECTED.values(), strict=True))
+
+
+def test_specimens_give_their_median_and_a_standard_deviation_is_a_note():
+    rows = [
+        ["Mix", "NR", "Tensile (MPa)", _, _, "Hardness", _],
+        [_, _, 1, 2, 3, "Mean", "SD"],
+        ["A", 100, 25, 21, 24, 60, 1],
+    ]
+    assert read(delimited(rows)) == {"A": {"NR": 100, "Tensile": 24, "Hardness (Mean)": 60}}
+
+
 def test_one_compound_across():
     assert read(workbook([row[:2] for row in ACROSS])) == {"A1": EXPECTED["A1"]}
 
@@ -226,7 +271,23 @@ def test_rows_with_no_id_are_numbered():
 
 
 AGED = {"Hardness": [66, 64, 61, 70]}
+AGED_ROWS = turned([ACROSS[0], *lines(AGED)])
 WITH_AGED = {
+    "no label over the unaged": {
+        "Data": [["Ingredient", *IDS], *ACROSS[1:], ["Aged"], *lines(AGED)]
+    },
+    "label in the corner": {"Data": [*ACROSS, ["Aged", "A3", "A1"], ["Hardness", 61, 66]]},
+    "label over rows": {
+        "Data": [*DOWN, ["Aged"], *([row[0], _, _, _, _, row[1]] for row in AGED_ROWS[1:])]
+    },
+    "a column of conditions": {
+        "Recipes": RECIPE_ROWS,
+        "Results": [
+            ["Compound", "Condition", *RESULTS],
+            *([r[0], "unaged", *r[1:]] for r in RESULT_ROWS[1:]),
+            *([r[0], "Aged", r[1]] for r in AGED_ROWS[1:]),
+        ],
+    },
     "across": {"Data": [*ACROSS[:5], ["Unaged"], *ACROSS[5:], ["Aged"], *lines(AGED)]},
     "group labels": {
         "Data": [[_, "Recipe", _, _, _, "Unaged", _, "Aged"], *turned([*ACROSS, *lines(AGED)])]
@@ -242,7 +303,8 @@ WITH_AGED = {
 @pytest.mark.parametrize("layout", WITH_AGED)
 def test_one_name_under_two_section_labels(layout):
     name = workbook(**WITH_AGED[layout])
-    assert read(name)["A1"] == EXPECTED["A1"] | {"Hardness (Aged)": 66}
+    found = {column: value for column, value in read(name)["A1"].items() if value is not None}
+    assert found == EXPECTED["A1"] | {"Hardness (Aged)": 66}
     for spelled, value in [("hardness", 62), ("unaged hardness", 62), ("Hardness aged", 66)]:
         assert list(read(name, inputs="NR", properties=spelled)["A1"].values()) == [80, value]
 

@@ -30,6 +30,9 @@ def values(*cells, unit="", sheet=()):
         ("ca. 65", 65),
         ("65*", 65),
         (".5", 0.5),
+        ("4.2×10³", 4200),
+        ("65A", 65),
+        ("3'45\"", 3.75),
         ("3:45", 3.75),
         ("03:45:00", 3.75),
         ("3:45:00 AM", 3.75),
@@ -70,7 +73,8 @@ def test_three_digits_after_a_mark_are_settled_by_the_neighbours():
 
 
 @pytest.mark.parametrize(
-    "typed", ["1,234", "60-65", "6 5", "1.2.3", "3:75", "1e999", "65 (soft)", date(2024, 5, 1)]
+    "typed",
+    ["1,234", "60-65", "6 5", "1.2.3", "3:75", "1e999", "10³", "65 (soft)", date(2024, 5, 1)],
 )
 def test_what_is_unclear_is_never_guessed(typed):
     [reading] = read_numbers([typed], "", set())

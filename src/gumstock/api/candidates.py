@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gumstock.api.reading import Data, read_recipes
+from gumstock.api.reading import Data, ReadOptions, read_recipes
 from gumstock.arrays import Floats
 from gumstock.errors import InputError
 from gumstock.recipes.lab import Lab
@@ -27,9 +27,9 @@ class Candidates:
         return [waiting[row.tobytes()].pop(0) for row in x]
 
 
-def read_candidates(file: Data, history: Lab, spec: Spec, encoding: str | None) -> Candidates:
+def read_candidates(file: Data, history: Lab, spec: Spec, options: ReadOptions) -> Candidates:
     """Those that can be predicted, obey the spec's rules, and are not being tested already."""
-    aligned = read_recipes(file, history, encoding)
+    aligned = read_recipes(file, history, options)
     history, recipes, keep = aligned.history, aligned.new, aligned.predictable.copy()
     space, notes = stated_space(spec, history, recipes.x), [*recipes.notes, *aligned.notes]
     # A setting that is left blank breaks no rule.

@@ -61,7 +61,7 @@ def predict(
     """
     project = read_project(data, spec, options)
     lab, warnings = trusted(project.lab, keep_suspects)
-    aligned = read_recipes(new, lab, options.get("encoding"))
+    aligned = read_recipes(new, lab, options)
     lab, recipes = aligned.history, aligned.new
     lines = [] if project.spec is None else spec_lines(project.spec, lab)
     known = np.flatnonzero(aligned.predictable)

@@ -127,14 +127,15 @@ def _read_file(
     return replace(lab, synthetic=_says_synthetic(grids)), stored, notes
 
 
-def read_recipes(new: Data, history: Lab, encoding: str | None) -> Aligned:
+def read_recipes(new: Data, history: Lab, options: ReadOptions) -> Aligned:
     """Recipes to predict or to choose among."""
     if not isinstance(new, Lab):
-        grids = read_grids(new, encoding)
+        grids = read_grids(new, options.get("encoding"))
         sheets = sort_sheets(grids)
         source = grids[0].source if grids else str(new)
         choices = choices_like(history) + sheets.choices
-        new = read_table(sheets.data, source, history.catalogue, choices, unplaced=Role.SETTING)
+        only_chosen = bool(options.get("inputs") and options.get("properties"))
+        new = read_table(sheets.data, source, history.catalogue, choices, only_chosen, lenient=True)
     return align(new, history)
 
 

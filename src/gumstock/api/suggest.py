@@ -35,7 +35,7 @@ from gumstock.search.objectives import distance
 from gumstock.search.verdict import passes
 from gumstock.specs.facts import in_the_labs_names
 from gumstock.specs.limits import spec_lines, unit_warnings
-from gumstock.specs.recipe_space import recipe_space
+from gumstock.specs.recipe_space import recipe_space, within_the_spec
 from gumstock.specs.rules import Linear
 from gumstock.specs.spec import Spec
 from gumstock.specs.starter import starter_spec
@@ -100,9 +100,10 @@ def suggest(
     if candidates is None:
         listed_recipes, allowed = None, recipe_space(wanted, lab, start)
     else:
-        listed_recipes = read_candidates(candidates, lab, wanted, options.get("encoding"))
+        listed_recipes = read_candidates(candidates, lab, wanted, options)
         lab, allowed = listed_recipes.history, listed_recipes.allowed
     materials = Materials(lab)
+    met, obeyed = passes(lab, lines), within_the_spec(wanted, lab)
     with threads_for(lab):
         learned = learn(lab, None if listed_recipes else allowed.space, model, seed, progress)
         question = Question(
@@ -111,6 +112,7 @@ def suggest(
             learned.records,
             allowed.space,
             lines,
+            np.flatnonzero(met & obeyed),
             partial(materials.cost, per=wanted.cost.per) if wanted.cost.goal else None,
             start,
             listed_recipes.recipes.x if listed_recipes else None,
@@ -126,16 +128,17 @@ def suggest(
         )
         size = min(batch or USUAL_BATCH, len(ids))
         rows = _rows(learned, question, advice, ids, anchor, wanted, materials)
-    passing = (
-        list(dict.fromkeys(lab.ids[i] for i in np.flatnonzero(passes(lab, lines))))
-        if any(line.limited for line in lines)
-        else []
+    limited = any(line.limited for line in lines)
+    passing, barred = (
+        list(dict.fromkeys(lab.ids[i] for i in np.flatnonzero(which & limited)))
+        for which in (met & obeyed, met & ~obeyed)
     )
+    already = already_passing(passing, barred)
     relax = relaxations(advice, wanted, materials)
     sums = [rule.text for rule in allowed.space.rules if isinstance(rule, Linear) and rule.yields]
     warnings = [
         *project.notes,
-        *already_passing(passing),
+        *already,
         *learned.warnings,
         *unit_warnings(lines),
         *allowed.notes,
@@ -151,10 +154,8 @@ def suggest(
         columns=describe_columns(lab),
         warnings=warnings,
         verdict=advice.verdict,
-        blocking=list(dict.fromkeys(item.property for item in relax))
-        if advice.verdict == "out-of-reach"
-        else [],
-        summary=summarise(advice, rows, size, lines, relax, lab) + already_passing(passing),
+        blocking=advice.blocking,
+        summary=summarise(question, advice, rows, size, relax) + already,
         rows=rows,
         batch_size=size,
         batch_probability=advice.batch_chance,

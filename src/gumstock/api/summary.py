@@ -5,21 +5,20 @@ from collections.abc import Sequence
 from gumstock.recipes.lab import Lab
 from gumstock.recipes.materials import Materials
 from gumstock.results import Relaxation, SuggestedRow
-from gumstock.search.advise import Advice
-from gumstock.specs.limits import Line
+from gumstock.search.advise import Advice, Question
 from gumstock.specs.space import Space
 from gumstock.specs.spec import Spec
 from gumstock.wording import exact, listed, percent, rounded
 
 
 def summarise(
+    question: Question,
     advice: Advice,
     rows: Sequence[SuggestedRow],
     size: int,
-    lines: Sequence[Line],
     relax: Sequence[Relaxation],
-    lab: Lab,
 ) -> list[str]:
+    lab, lines = question.lab, question.lines
     best = max(rows, key=lambda row: row.probability or 0)
     chance = f"{best.id} has the best chance to meet the spec: {percent(best.probability or 0)}."
     if size > 1:
@@ -32,7 +31,11 @@ def summarise(
             "The spec has goals and no limits, so every recipe passes. These promise the most."
         ]
     elif advice.verdict == "out-of-reach":
-        sentences = ["No allowed recipe has even a 1% chance to meet the spec. These come nearest."]
+        kind = "allowed recipe" if question.candidates is None else "candidate"
+        sentences = [
+            f"No {kind} has even a 1% chance to meet the spec: {listed(advice.blocking)} "
+            f"{'block' + 's' * (len(advice.blocking) == 1)} it. These come nearest."
+        ]
     else:
         sentences = [chance]
     if advice.doubts:
@@ -42,7 +45,7 @@ def summarise(
         )
     if advice.blocked is not None:
         moves = [
-            f"the {item.limit} of {item.property} from {exact(round(item.now, 6))} to "
+            f"the {item.limit} of {item.property} from {item.now:.6g} to "
             f"{exact(item.needed)} "
             f"({'+' * (item.needed > item.now)}{rounded(item.needed - item.now)})"
             for item in relax
@@ -61,6 +64,19 @@ def summarise(
                 f"Or raise {moves[-1]}: the chance would then be "
                 f"{percent(advice.over_budget.chance)}."
             )
+        at_the_edge = [
+            axis.name
+            for axis, value in zip(question.space.axes, advice.x[0], strict=True)
+            if axis.free
+            and axis.origin
+            and value
+            and min(value - axis.low, axis.high - value) <= axis.step
+        ]
+        if at_the_edge:
+            sentences.append(
+                f"{rows[0].id} is at the edge of what was tried for {listed(at_the_edge)}. "
+                f"Wider ranges under [inputs] may do more than relaxing the spec."
+            )
     if advice.to_beat is not None and advice.improving is not None:
         leader, odds = lab.ids[advice.to_beat], float(advice.improving.max())
         sentences.append(
@@ -75,12 +91,16 @@ def summarise(
     return sentences
 
 
-def already_passing(ids: Sequence[str]) -> list[str]:
-    return (
-        [f"Already mixed, and met every limit on the properties: {listed(ids, most=12)}."]
-        if ids
-        else []
+def already_passing(passing: Sequence[str], barred: Sequence[str]) -> list[str]:
+    sentences = (
+        [f"Already mixed, and met every limit: {listed(passing, most=12)}."] if passing else []
     )
+    if barred:
+        sentences.append(
+            f"Met the limits on the properties, but not the spec's ranges, rules or cost: "
+            f"{listed(barred, most=12)}."
+        )
+    return sentences
 
 
 def relaxations(advice: Advice, spec: Spec, materials: Materials) -> list[Relaxation]:

@@ -8,6 +8,7 @@ from gumstock.specs.space import Space
 
 _UNTRIED_SPAN = 5.0  # phr, for an ingredient that has only ever been 0
 _LEAST_SPAN = 0.2  # of an ingredient's dose: a tiny variation does not make tiny changes matter
+_WELL_VARIED = 0.2  # in compressed amounts: about 30% either side of the usual dose
 
 
 class Features:
@@ -41,6 +42,10 @@ class Features:
             for level in ([np.nan] if column.levels is None else range(len(column.levels)))
         ]
         self.inputs = np.array([j for j, _ in pairs])  # the input behind each feature
+        # For an ingredient that was hardly varied, the size of a feature's unit in compressed
+        # amounts.
+        narrowness = np.clip(1 - span / _WELL_VARIED, 0, 1) * self._weighed
+        self.unexplored = (narrowness * self._span)[self.inputs]
         self._levels = np.array([level for _, level in pairs])
         self._text = np.isfinite(self._levels)
 

@@ -19,6 +19,7 @@ from gumstock.specs.space import Space
 MOST_RESULTS = 4000  # per property: memory grows with the square, and time with the cube
 # Hyperparameters tuned on n compounds are themselves uncertain: variances grow by this over n.
 _DOUBT = 10.0
+_ELASTICITY = 0.7  # doubling an ingredient may well move a property by a fifth
 _BOUND_PASSES = 12
 
 
@@ -75,13 +76,13 @@ class GaussianProcess:
             if rows.any():
                 compounds = len(set(lab.replicates[rows].tolist()))
                 posteriors[prop.name] = _learn(
-                    table[rows], features.inputs, lab.y[rows, j], lab.side[rows, j], prop, compounds
+                    table[rows], features, lab.y[rows, j], lab.side[rows, j], prop, compounds
                 )
         return Fitted(features, posteriors)
 
 
 def _learn(
-    features: Floats, inputs: Ints, y: Floats, side: Ints, prop: Property, recipes: int
+    features: Floats, made_by: Features, y: Floats, side: Ints, prop: Property, recipes: int
 ) -> Process:
     scales = candidate_scales(y, prop.low, prop.high)
     versions = np.array([scale.to_model(y) for scale in scales])
@@ -94,13 +95,16 @@ def _learn(
     spreads = np.maximum(versions.std(axis=1), least * np.exp(slopes.mean(axis=1)))
     versions = (versions - centres[:, None]) / spreads[:, None]
     slopes -= np.log(spreads)[:, None]
+    # Results that barely differ because the recipes barely did say nothing of a large change.
+    wide = _ELASTICITY * np.abs(y).mean() * np.exp(slopes[0].mean()) * made_by.unexplored
+    inputs = made_by.inputs
 
     extra = np.zeros(len(y))
-    kernel, best = tune(features, inputs, versions, slopes, extra)
+    kernel, best = tune(features, inputs, versions, slopes, extra, wide)
     targets = versions[best]
     for _ in range(2 if side.any() else 0):
         targets, extra = _stand_ins_for_bounds(kernel, features, versions[best], side)
-        kernel, _ = tune(features, inputs, targets[None], slopes[[best]], extra)
+        kernel, _ = tune(features, inputs, targets[None], slopes[[best]], extra, wide)
     doubt, spread = 1 + _DOUBT / recipes, float(spreads[best])
     return Process(
         kernel,

@@ -22,18 +22,22 @@ class Kernel:
     signal: float
     trend: float
     noise: float
+    slopes: Floats | float = 0.0  # a further, fixed prior on each feature's slope
 
     def __call__(self, a: Floats, b: Floats) -> Floats:
         products, r = self._geometry(a, b)
         products *= self.trend**2
         products += _matern(r, self.signal)[0]
-        products += CONSTANT
+        products += self._fixed(a, b)
         return products
 
     def diagonal(self, a: Floats) -> Floats:
         return np.asarray(
-            self.signal**2 + self.trend**2 * ((a / self.lengths) ** 2).sum(axis=1) + CONSTANT
+            self.signal**2 + a**2 @ ((self.trend / self.lengths) ** 2 + self.slopes**2) + CONSTANT
         )
+
+    def _fixed(self, a: Floats, b: Floats) -> Floats | float:
+        return (a * self.slopes**2) @ b.T + CONSTANT if np.any(self.slopes) else CONSTANT
 
     def _geometry(self, a: Floats, b: Floats) -> tuple[Floats, Floats]:
         """u·u' and √5·r. In-place steps: these arrays are most of a fit's time."""
@@ -52,7 +56,7 @@ class Kernel:
         slope *= 5 / 3
         covariance *= self.trend**2
         covariance += curve
-        covariance += CONSTANT
+        covariance += self._fixed(a, a)
         return covariance, curve, slope
 
 

@@ -60,4 +60,7 @@ def candidate_scales(y: Floats, low: float, high: float) -> list[Scale]:
     if low == -inf or y.min() <= low or y.max() >= high:
         return [Scale(low, high)]
     typical = float(np.median(y - low))
-    return [Scale(low, high, knee * typical) for knee in (1.0, 5.0, 0.2)]
+    knees = [typical, 5 * typical, 0.2 * typical]
+    if y.max() - low > 20 * (y.min() - low):  # over decades, the logarithm itself
+        knees.append(10 * float(y.max() - low))
+    return [Scale(low, high, knee) for knee in knees]

@@ -18,7 +18,12 @@ _MOST_BLOCKS = 12
 
 
 def tune(
-    features: Floats, inputs: Ints, versions: Floats, log_slopes: Floats, extra_variance: Floats
+    features: Floats,
+    inputs: Ints,
+    versions: Floats,
+    log_slopes: Floats,
+    extra_variance: Floats,
+    slopes: Floats,
 ) -> tuple[Kernel, int]:
     """The kernel, and which of several scalings of one result has the most evidence.
 
@@ -32,7 +37,8 @@ def tune(
     blocks = blocks[:: ceil(len(blocks) / _MOST_BLOCKS)]
 
     def kernel_at(theta: Floats) -> Kernel:
-        return Kernel(np.exp(theta[inputs]), *np.exp(theta[-3:]).tolist())
+        signal, trend, noise = np.exp(theta[-3:]).tolist()
+        return Kernel(np.exp(theta[inputs]), signal, trend, noise, slopes)
 
     def evaluate(theta: Floats) -> tuple[float, Floats, Floats, int]:
         parts = [

@@ -92,7 +92,7 @@ def align(new: Lab, history: Lab) -> Aligned:
             notes.append(
                 f"{listed((new.ids[i] for i in np.flatnonzero(used)), most=20)}: "
                 f"nothing is predicted, "
-                f"as {column.name} is in no past recipe."
+                f"as {column.name} is in no past recipe. If it is no ingredient, remove its column."
             )
     return Aligned(replace(history, inputs=tuple(inputs)), aligned, predictable, notes)
 
@@ -131,7 +131,7 @@ def _stand_in(new: Lab, history: Lab, j: int, strangers: list[Input], notes: lis
         not misspelt
         and column.is_ingredient
         and (past == 0).any()
-        and all(s.is_ingredient for s in strangers)
+        and all(s.class_ for s in strangers)
     ):
         value = 0.0
     else:

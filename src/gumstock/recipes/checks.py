@@ -29,6 +29,7 @@ def history_warnings(lab: Lab) -> list[str]:
         *_shared_ids(lab),
         *_unmatched(lab),
         *_disagreeing_repeats(measured),
+        *_fractions_for_percent(measured),
         *_never_varied(measured),
         *_varied_together(measured),
     ]
@@ -155,4 +156,16 @@ def _varied_together(lab: Lab) -> Iterator[str]:
             yield (
                 f"{lab.inputs[varied[a]].name} and {lab.inputs[varied[b]].name} were always varied "
                 "together, so the data cannot tell their effects apart."
+            )
+
+
+def _fractions_for_percent(lab: Lab) -> Iterator[str]:
+    """xls and ods files do not tell us that a cell is shown as a percentage."""
+    for prop, values in zip(lab.properties, lab.y.T, strict=True):
+        values = np.abs(values[np.isfinite(values)])
+        most = 15 if prop.known_as == "elongation at break" else 1
+        if prop.unit == "%" and len(values) and 0 < values.max() <= most:
+            yield (
+                f"{prop.name} is never above {exact(values.max())}%. If its cells are formatted as "
+                "percentages, it is read 100 times too small: save the file as xlsx."
             )

@@ -9,30 +9,15 @@ from gumstock.errors import InputError
 from gumstock.recipes.catalogue import Catalogue
 from gumstock.recipes.lab import Named
 from gumstock.recipes.lookup import candidates, find_column
-from gumstock.recipes.roles import Guess, Role, guess_roles
+from gumstock.recipes.naming import distinct_names
+from gumstock.recipes.roles import Role, guess_roles
 from gumstock.tables.blocks import Block, Field
 from gumstock.tables.names import name_key, words
 from gumstock.tables.units import MASS_UNITS, same_unit
 from gumstock.wording import listed
 
-_AS_MADE = re.compile(r"\b(?:un ?aged|original|initial|before|as cured|ungealtert)\b")
-_GENERAL = re.compile(
-    r"(?:(?:test|physical|mechanical) )?(?:results?|propert(?:y|ies)|physicals|tests?|data|"
-    r"sheet \d|)"
-)
-_SETTING_WORDS = frozenset(
-    [
-        "time",
-        "temp",
-        "temperature",
-        "speed",
-        "pressure",
-        "age",
-        "ratio",
-        "humidity",
-        "thickness",
-        "size",
-    ]
+_SETTING_WORDS = re.compile(
+    r"\b(?:time|temp|temperature|speed|pressure|age|ratio|humidity|thickness|size)\b"
 )
 
 
@@ -81,7 +66,7 @@ def gather_columns(blocks: Sequence[Block], catalogue: Catalogue) -> list[Column
         guess_roles(block, catalogue, f"{block.title} {block.grid.sheet}" if several else "")
         for block in blocks
     ]
-    names = _distinct_names(blocks, guesses)
+    names = distinct_names(blocks, guesses, catalogue)
     columns: dict[tuple[str, int], Column] = {}
     for b, block in enumerate(blocks):
         seen: dict[str, int] = defaultdict(int)
@@ -109,40 +94,6 @@ def gather_columns(blocks: Sequence[Block], catalogue: Catalogue) -> list[Column
     ]
 
 
-def _distinct_names(
-    blocks: Sequence[Block], guesses: list[list[Guess]]
-) -> dict[tuple[int, int], list[str]]:
-    """A name and other spellings per field. Two of one name take their section's label."""
-    names = {}
-    rivals: dict[str, list[list[tuple[int, int]]]] = defaultdict(list)
-    for b, block in enumerate(blocks):
-        only_results = not any(guess.role is Role.INGREDIENT for guess in guesses[b])
-        for f, part in enumerate(block.fields):
-            heading = _heading(block, part)
-            names[b, f] = [part.name, f"{part.name} ({heading})", f"{heading} {part.name}"]
-            for group in rivals[name_key(part.name)]:
-                other = blocks[group[0][0]]
-                retested = only_results and guesses[b][f].role not in (Role.SETTING, Role.NOTE)
-                if other is block or (retested and set(other.ids or ()) & set(block.ids or ())):
-                    group.append((b, f))
-                    break
-            else:
-                rivals[name_key(part.name)].append([(b, f)])
-    for group in (group for groups in rivals.values() for group in groups):
-        headings = [_heading(blocks[b], blocks[b].fields[f]) for b, f in group]
-        if len(set(headings)) > 1:
-            texts = [" ".join(words(heading)) for heading in headings]
-            plain = next((t for t in texts if _AS_MADE.search(t) or _GENERAL.fullmatch(t)), None)
-            for at, text in zip(group, texts, strict=True):
-                if text != plain:
-                    names[at] = names[at][1:]
-    return names
-
-
-def _heading(block: Block, part: Field) -> str:
-    return part.section or block.title or block.grid.sheet
-
-
 def apply_choices(
     columns: list[Column], choices: Sequence[Choice], only_chosen: bool, catalogue: Catalogue
 ) -> None:
@@ -163,7 +114,7 @@ def apply_choices(
         refines = earlier.role is None and choice.role is not None and choice.role.is_input
         if earlier is choice or refines:
             chosen[column] = choice
-            column.role = choice.role or _kind_of_input(column)
+            column.role = choice.role or kind_of_input(column)
         elif not choice.optional and _side(earlier) != _side(choice):
             raise InputError(
                 f"'{column.name}' is {_side(earlier)} in {earlier.asked_by} and {_side(choice)} "
@@ -182,13 +133,13 @@ def _side(choice: Choice) -> str:
     )
 
 
-def _kind_of_input(column: Column) -> Role:
+def kind_of_input(column: Column) -> Role:
     if column.role is not None and column.role.is_input:
         return column.role
     weighed = column.unit in {*MASS_UNITS, "", "%", "kg/m3", "kg/m³"} and (
         column.numeric or column.empty
     )
-    is_set = column.is_result or not _SETTING_WORDS.isdisjoint(words(column.name))
+    is_set = column.is_result or _SETTING_WORDS.search(" ".join(words(column.name)))
     return Role.INGREDIENT if weighed and not is_set else Role.SETTING
 
 

@@ -66,10 +66,11 @@ def with_catalogue_facts(ingredient: Input, catalogue: Catalogue) -> Input:
 
 def _fact(column: Column, name: str) -> float | None:
     for block, part in column.parts:
-        [reading] = read_numbers([part.facts.get(name)], "", block.marks)
+        cell, factor = part.facts.get(name, (None, 1.0))
+        [reading] = read_numbers([cell], "", block.marks)
         if reading.value >= 0:
             in_kg_per_m3 = name == "density" and reading.value > 100
-            return reading.value / 1000 if in_kg_per_m3 else reading.value
+            return round(reading.value * (1e-3 if in_kg_per_m3 else factor), 10)
     return None
 
 
@@ -95,4 +96,5 @@ def describe_property(column: Column, values: Floats, catalogue: Catalogue) -> P
         low=low if (values < low).sum() < many else -inf,
         high=high if (values > high).sum() < many else inf,
         scatter=entry.scatter,
+        usual_unit=entry.unit,
     )

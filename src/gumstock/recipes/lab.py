@@ -29,6 +29,7 @@ class Named:
     unit: str = ""
     spellings: tuple[str, ...] = ()  # other ways to ask for it, such as the header as typed
     known_as: str = ""  # its entry in the catalogue
+    usual_unit: str = field(default="", kw_only=True)  # in the catalogue
 
     @property
     def label(self) -> str:

@@ -1,15 +1,21 @@
 """From grids of cells to the lab table."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from gumstock.errors import InputError
 from gumstock.recipes.catalogue import Catalogue
 from gumstock.recipes.cells import CellReader
-from gumstock.recipes.columns import Choice, apply_choices, gather_columns, require_roles
+from gumstock.recipes.columns import (
+    Choice,
+    apply_choices,
+    gather_columns,
+    kind_of_input,
+    require_roles,
+)
 from gumstock.recipes.join import join_rows
 from gumstock.recipes.lab import Lab
-from gumstock.recipes.roles import Role, recognise
+from gumstock.recipes.roles import Role, by_catalogue, recognise
 from gumstock.tables.blocks import Block
 from gumstock.tables.grid import Grid
 from gumstock.tables.layout import find_blocks
@@ -27,11 +33,11 @@ def read_table(
     catalogue: Catalogue,
     choices: Sequence[Choice] = (),
     only_chosen: bool = False,
-    unplaced: Role | None = None,
+    lenient: bool = False,
 ) -> Lab:
     """`only_chosen` ignores every column that no choice names.
 
-    A numeric column that nothing places is an error, unless `unplaced` gives it a role.
+    A numeric column that nothing places is an error or, if `lenient`, an input.
     """
     chosen = {
         name_key(split_header(choice.name)[0]) for choice in choices if choice.role is not Role.NOTE
@@ -49,7 +55,7 @@ def read_table(
                 "that gumstock reads. Keep one family of compounds per file."
             )
     found = [block for grid in grids for block in find_blocks(grid, known)]
-    blocks = _data_blocks(found, lambda header: known(header) is not None)
+    blocks = _data_blocks(found, catalogue, chosen)
     if not any(block.record_rows for block in blocks):
         raise InputError(
             f"{source}: no data rows found. A table needs a line of names (ingredients and "
@@ -57,8 +63,8 @@ def read_table(
         )
     columns = gather_columns(blocks, catalogue)
     apply_choices(columns, choices, only_chosen, catalogue)
-    for column in columns:
-        column.role = column.role or unplaced
+    for column in columns if lenient else ():
+        column.role = column.role or kind_of_input(column)
     require_roles(columns)
     blocks = [block for block in blocks if block.record_rows]
     rows = join_rows(blocks, columns)
@@ -78,24 +84,21 @@ def read_table(
     return replace(lab, layout=tuple(layout), notes=(*notes, *lab.notes))
 
 
-def _data_blocks(blocks: list[Block], known: Callable[[str], bool]) -> list[Block]:
-    """Those with a known name or known ids. Notes and the like have neither."""
+def _data_blocks(blocks: list[Block], catalogue: Catalogue, chosen: set[str]) -> list[Block]:
+    """Those with a known name or known ids. Notes and mixing procedures have neither."""
     named = [
         any(
-            known(field.header) and (field.numeric or not block.record_rows)
+            (name_key(field.name) in chosen or by_catalogue(field.name, field.unit, catalogue).role)
+            and (field.numeric or not block.record_rows)
             for field in block.fields
         )
         for block in blocks
     ]
-    ids = {
-        i
-        for block, ok in zip(blocks, named, strict=True)
-        if ok
-        for i in block.ids or ()
-        if not i.isdecimal()
-    }
+    ids = {i for block, ok in zip(blocks, named, strict=True) if ok for i in block.ids or ()}
     kept = [
-        block for block, ok in zip(blocks, named, strict=True) if ok or ids & set(block.ids or ())
+        block
+        for block, ok in zip(blocks, named, strict=True)
+        if ok or ids & set(block.ids or ()) - {""}
     ]
     return kept or blocks
 

@@ -11,6 +11,7 @@ from gumstock.tables import vocabulary
 from gumstock.tables.blocks import Block, Field
 from gumstock.tables.forms import one_of
 from gumstock.tables.names import name_key, words
+from gumstock.tables.numbers import is_number
 from gumstock.tables.units import MASS_UNITS, split_header
 from gumstock.tables.vocabulary import says
 
@@ -41,7 +42,7 @@ _SECTIONS = {
     Role.PROPERTY: _any_word(
         "results?|propert(?:y|ies)|physicals?|tests?|testing|responses?|outputs?|measurements?|"
         "(?:un)?aged|age?ing|original|rheomet(?:er|ry)|rheology|mdr|odr|rpa|dma|dynamic|mechanical|"
-        "characteristics|vulcani[sz]ates?|ergebnisse|eigenschaften|resultats"
+        "characteristics|vulcani[sz]ates?|(?:pruf)?ergebnisse|alterung|eigenschaften|resultats"
     ),
     Role.SETTING: _any_word("process(?:ing)?(?! aids?| oils?)|settings?|conditions"),
     Role.INGREDIENT: _any_word(
@@ -64,6 +65,7 @@ _NOTE = re.compile(
     "|(?:compound|material|recipe)cost(?:perkg)?|batch(?:weight|size)"
 )
 _TEXT_SETTING = _any_word("type|grade|system|kind|family")
+_SPREAD_WORDS = frozenset({"sd", "std", "stdev", "cv"})
 _AMOUNT_UNITS = {*MASS_UNITS, "", "%"}
 _class_named = one_of(CLASSES)
 
@@ -75,7 +77,7 @@ def recognise(header: str, catalogue: Catalogue) -> str | None:
         return None
     if says(vocabulary.TOTAL, header):
         return "total"
-    guess = _by_catalogue(name, unit, catalogue)
+    guess = by_catalogue(name, unit, catalogue)
     if guess.role is Role.PROPERTY or (unit and unit != header):
         return name_key(name)
     return guess.known_as or None
@@ -100,6 +102,11 @@ def guess_roles(block: Block, catalogue: Catalogue, title: str) -> list[Guess]:
         elif field.after_gap and says(vocabulary.CORNER, field.section):
             recipe_ended = True
         labelled = _section_role(field.section)
+        first = next(
+            g for f, g in zip(block.fields, guesses, strict=True) if f.section == field.section
+        )
+        if labelled is Role.PROPERTY and first.role is Role.INGREDIENT:
+            labelled = None  # a corner cell such as "Property", over the whole table
         section = labelled or _neighbours_role(block, guesses, field) or by_title
         if guess.role is None and section is not None:
             if section is not Role.INGREDIENT:
@@ -128,8 +135,11 @@ def _by_name(field: Field, catalogue: Catalogue) -> Guess:
         return Guess(Role.TOTAL)
     if says(_NOTE, field.header):
         return Guess(Role.NOTE)
-    guess = _by_catalogue(field.name, field.unit, catalogue)
-    if field.numeric or field.empty or field.unit == "phr":
+    guess = by_catalogue(field.name, field.unit, catalogue)
+    if guess.role is Role.PROPERTY and not _SPREAD_WORDS.isdisjoint(words(field.name)):
+        return Guess(Role.NOTE)
+    has_amounts = guess.role is Role.INGREDIENT and any(map(is_number, field.cells))
+    if field.numeric or field.empty or field.unit == "phr" or has_amounts:
         return guess
     if guess.role is Role.PROPERTY:
         return guess if field.unit or _has_digits(field) else Guess(Role.NOTE)
@@ -142,7 +152,7 @@ def _has_digits(field: Field) -> bool:
     return any(isinstance(cell, float) or re.search(r"\d", str(cell or "")) for cell in field.cells)
 
 
-def _by_catalogue(name: str, unit: str, catalogue: Catalogue) -> Guess:
+def by_catalogue(name: str, unit: str, catalogue: Catalogue) -> Guess:
     ingredient = catalogue.ingredients.find(name)
     if unit == "phr":
         return Guess(Role.INGREDIENT, ingredient.name if ingredient else "")

@@ -25,7 +25,7 @@ def settle_polymers(
     x = lab.x[lab.has_recipe]
     if not len(x):
         return lab
-    inputs, layout = list(lab.inputs), list(lab.layout)
+    inputs, layout, notes = list(lab.inputs), list(lab.layout), list(lab.notes)
 
     def hits(rubber: Floats) -> int:
         return int((np.abs(rubber - 100) <= POLYMER_TOLERANCE).sum())
@@ -36,9 +36,11 @@ def settle_polymers(
     dry = [replace(c, oil=0.0) if c.name in extended else c for c in inputs]
     if hits(rubber_parts(x, dry)) > hits(rubber_parts(x, inputs)):
         inputs = dry
-        layout.append(
-            f"{listed(extended)}: read as rubber without its oil, "
-            f"since the polymers then sum to 100."
+        notes.append(
+            f"{listed(extended)}: amounts and mix sheets are of the rubber without its "
+            f"extender oil, "
+            "since the polymers then sum to 100. If they are as weighed, give oil = 37.5 (or "
+            "its phr) in the spec."
         )
     rubber = rubber_parts(x, inputs)
     unknown = [j for j, c in enumerate(inputs) if c.is_ingredient and c.class_ is None]
@@ -67,6 +69,7 @@ def settle_polymers(
         lab,
         inputs=tuple(inputs),
         layout=tuple(layout),
+        notes=tuple(notes),
         polymers_sum_to_100=stated or abs(usual - 100) <= (10 if in_phr else POLYMER_TOLERANCE),
     )
 

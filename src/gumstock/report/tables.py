@@ -86,8 +86,10 @@ def recipes(answer: Predicted | Suggested, rows: Sequence[PredictedRow]) -> Tabl
             [Entry("Desirability"), *(Entry(_figure(row.desirability, 2)) for row in rows)]
         )
     if any(row.cost_per_kg is not None for row in rows):
+        lines.append([Entry("Cost per kg"), *(Entry(_figure(row.cost_per_kg, 4)) for row in rows)])
+    if any(row.cost_per_litre is not None for row in rows):
         lines.append(
-            [Entry("Cost", "per kg"), *(Entry(_figure(row.cost_per_kg, 4)) for row in rows)]
+            [Entry("Cost per litre"), *(Entry(_figure(row.cost_per_litre, 4)) for row in rows)]
         )
     if any(row.extrapolated for row in rows):
         lines.append(

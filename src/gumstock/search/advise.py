@@ -16,7 +16,7 @@ from gumstock.search.batch import DISTINCT, apart, choose_batch
 from gumstock.search.blocking import Blocked, find_blocked
 from gumstock.search.explore import Ranked, explore
 from gumstock.search.objectives import Improvement, Merit, Objective, PassChance, outcomes
-from gumstock.search.verdict import HOPELESS, LIKELY, Verdict, doubts, passes
+from gumstock.search.verdict import HOPELESS, LIKELY, Verdict, doubts
 from gumstock.specs.limits import Line
 from gumstock.specs.rules import Linear
 from gumstock.specs.space import Space, distinct
@@ -24,6 +24,7 @@ from gumstock.specs.space import Space, distinct
 USUAL_BATCH = 4
 _SAMPLES = 800
 _RESTARTS = 250
+_FRESH = 1500  # how many of the best points are compared with every past recipe
 _DRAWS_FOR_THE_BATCH = 4000
 
 
@@ -34,6 +35,7 @@ class Question:
     records: Sequence[TrackRecord]
     space: Space
     lines: Sequence[Line]
+    passing: Ints  # the past rows that meet the whole spec
     cost: Callable[[Floats], Floats] | None = None  # given when it is to be minimized
     near: Floats | None = None
     candidates: Floats | None = None  # choose among these, not from the whole space
@@ -58,6 +60,14 @@ class Advice:
     over_budget: OverBudget | None = None
     to_beat: int | None = None  # the row of the best passing recipe so far
     improving: Floats | None = None  # each recipe's chance to do better on the goals than that one
+
+    @property
+    def blocking(self) -> list[str]:
+        if self.verdict != "out-of-reach" or self.blocked is None:
+            return []
+        return [line.name for line in self.blocked.blocking] + ["cost"] * (
+            self.over_budget is not None
+        )
 
 
 def advise(question: Question, size: int | None, rng: np.random.Generator) -> Advice:
@@ -110,19 +120,11 @@ class _Adviser:
 
     def advise(self, size: int | None) -> Advice:
         q = self.q
-        passing = np.flatnonzero(passes(q.lab, q.lines))
         safest = self.search(self.chance.score, self.starts)
+        reasons: list[str]
         chance, blocked, reasons = self.chance, None, []
         if safest.scores[0] < log(HOPELESS):
-            starts = distinct(
-                np.vstack(
-                    [safest.x[:20], self.starts[self.rng.permutation(len(self.starts))[:_RESTARTS]]]
-                )
-            )
-            blocked = find_blocked(q.fitted, q.lines, lambda score: self.search(score, starts))
-            reasons = doubts(q.lab, q.space, [line.name for line in blocked.lines], q.records)
-            if q.candidates is None and q.space.contains(q.lab.x[passing]).any():
-                reasons.append("a recipe already mixed met it")
+            blocked, reasons = self.diagnose(safest)
             if not reasons:  # the nearest recipes, rather than the wildest
                 relaxed = {line.name: line for line in blocked.relaxed}
                 chance = PassChance(q.fitted, [relaxed.get(line.name, line) for line in q.lines])
@@ -130,7 +132,7 @@ class _Adviser:
                     chance.score, distinct(np.vstack([safest.x[:200], self.starts]))
                 )
 
-        objective, merit, to_beat = self.objective(chance, safest, passing)
+        objective, merit, to_beat = self.objective(chance, safest, q.passing)
         ranked = safest
         if objective is not chance:
             ranked = self.search(
@@ -171,6 +173,34 @@ class _Adviser:
             merit, q.lab.x[[to_beat]]
         )
         return replace(advice, to_beat=to_beat, improving=better.reshape(-1, len(x)).mean(axis=0))
+
+    def diagnose(self, safest: Ranked) -> tuple[Blocked, list[str]]:
+        """What blocks, and any reasons to doubt that it does."""
+        q, some = self.q, self.rng.permutation(len(self.starts))[:_RESTARTS]
+        starts = distinct(np.vstack([safest.x[:20], self.starts[some]]))
+        blocked = find_blocked(q.fitted, q.lines, lambda score: self.search(score, starts))
+        space = q.space
+        if q.candidates is not None:
+            ends = zip(
+                space.axes, np.fmin.reduce(q.candidates), np.fmax.reduce(q.candidates), strict=True
+            )
+            space = Space(
+                [replace(axis, low=low, high=high, choices=None) for axis, low, high in ends]
+            )
+        against = {
+            line.name: doubts(q.lab, space, line.name, q.records) for line in blocked.blocking
+        }
+        reasons = list(dict.fromkeys(reason for found in against.values() for reason in found))
+        sure = [line for line in blocked.blocking if not against[line.name]]
+        if (
+            reasons
+            and sure
+            and self.search(PassChance(q.fitted, sure).score, starts).scores[0] < log(HOPELESS)
+        ):
+            blocked, reasons = replace(blocked, blocking=sure), []
+        if q.candidates is None and len(q.passing):
+            reasons.append("a recipe already mixed met it")
+        return blocked, reasons
 
     def objective(
         self, chance: PassChance, safest: Ranked, passing: Ints
@@ -240,11 +270,18 @@ class _Adviser:
                 "Every recipe that the spec allows is already awaiting its results. "
                 "Enter them, or widen the ranges under [inputs]."
             )
-        mixed = {row.tobytes() for row in self.q.lab.x[self.q.lab.measured] + 0.0}
-        new = np.array([row.tobytes() not in mixed for row in ranked.x])
-        for keep in (new & apart(ranked.x, self.pending, self.spans, gap / 2), new):
+        mixed = self.q.lab.x[self.q.lab.measured]
+        best = Ranked(ranked.x[: _FRESH + 10 * size], ranked.scores[: _FRESH + 10 * size])
+        for pool, from_pending, from_mixed in (
+            (best, gap, gap / 4),
+            (ranked, gap, 1e-9),
+            (ranked, 1e-9, 1e-9),
+        ):
+            keep = apart(pool.x, self.pending, self.spans, from_pending) & apart(
+                pool.x, mixed, self.spans, from_mixed
+            )
             if keep.sum() >= size:
-                return ranked.where(keep)
+                return pool.where(keep)
         return ranked
 
     def any_passes(self, x: Floats) -> float:
@@ -254,5 +291,5 @@ class _Adviser:
         )
         passed = np.ones((_DRAWS_FOR_THE_BATCH, len(x)), dtype=bool)
         for line in limited:
-            passed &= (draws[line.name] >= line.low) & (draws[line.name] <= line.high)
+            passed &= (draws[line.name] >= line.edges[0]) & (draws[line.name] <= line.edges[1])
         return float(passed.any(axis=1).mean())

@@ -18,8 +18,15 @@ DISTINCT = 0.08
 def apart(x: Floats, others: Floats, spans: Floats, gap: float) -> Mask:
     """Which rows differ from each of `others` by more than `gap` in some input."""
     far = np.ones(len(x), dtype=bool)
-    for other in others:
-        far &= (np.nan_to_num(np.abs(x - other)) > gap * spans).any(axis=1)
+    for start in range(0, len(others), 200):
+        # Input by input, so that only the pairs that are still close are looked at.
+        rows, other = np.nonzero(
+            ~(np.abs(x[:, :1] - others[start : start + 200, 0]) > gap * spans[0])
+        )
+        for j in range(1, x.shape[1]):
+            close = ~(np.abs(x[rows, j] - others[start + other, j]) > gap * spans[j])
+            rows, other = rows[close], other[close]
+        far[rows] = False
     return far
 
 

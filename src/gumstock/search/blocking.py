@@ -20,8 +20,9 @@ _AIM = 0.55  # the chance that relaxed limits should give: likely, with a little
 
 @dataclass(frozen=True)
 class Blocked:
-    lines: list[Line]  # as the spec has them
-    relaxed: list[Line]  # the same lines, widened
+    blocking: list[Line]
+    lines: list[Line]  # every limit, as the spec has it
+    relaxed: list[Line]  # the same lines, widened where they must be
     chance: float  # of the nearest recipe, under the relaxed limits
 
 
@@ -33,13 +34,24 @@ def find_blocked(fitted: Fitted, lines: Sequence[Line], search: Search) -> Block
     alone = {line.name: best([line]) for line in limited}
     blocking = [line for line in limited if alone[line.name] < _IN_REACH]
     rest = [line for line in limited if line not in blocking]
-    while rest and (not blocking or best(rest) < _IN_REACH):
-        # Each is in reach alone: drop lines, easiest first, while those left still conflict.
-        conflict, together = rest, best(rest)
-        for line in sorted(rest, key=lambda line: -alone[line.name]):
-            fewer = [other for other in conflict if other is not line]
+
+    def conflict_among(subset: list[Line]) -> list[Line]:
+        """Drop lines, easiest first, while those left still conflict."""
+        together = best(subset)
+        for line in sorted(subset, key=lambda line: -alone[line.name]):
+            fewer = [other for other in subset if other is not line]
             if fewer and best(fewer) < min(_IN_REACH, max(together / 2, together + 2)):
-                conflict = fewer
+                subset = fewer
+        return subset
+
+    while rest:
+        # A line that is kept must leave each blocker in reach that was in reach alone.
+        trials = [rest, *([*rest, line] for line in blocking if alone[line.name] >= _IN_REACH)]
+        stuck = next((trial for trial in trials if not blocking or best(trial) < _IN_REACH), None)
+        if stuck is None or not (
+            conflict := [line for line in conflict_among(stuck) if line in rest]
+        ):
+            break
         blocking += conflict
         rest = [line for line in rest if line not in conflict]
 
@@ -58,15 +70,16 @@ def find_blocked(fitted: Fitted, lines: Sequence[Line], search: Search) -> Block
         )
 
     nearest = search(nearness).x[:1]
-    each = float(
-        np.clip(
-            (_AIM / max(np.exp(others.score(nearest)[0]), 1e-9)) ** (1 / len(blocking)), _AIM, 0.9
-        )
-    )
-    forecasts = blockers.forecasts(nearest)
-    relaxed = [_widened(line, forecasts[line.name], each) for line in blocking]
+    everything = PassChance(fitted, limited)
+    chances, forecasts = np.exp(everything.by_line(nearest)[0]), everything.forecasts(nearest)
+    # Lift the weakest lines to one level, the lowest that makes the whole likely.
+    level = next(q for q in np.linspace(_AIM, 1, 200) if np.maximum(chances, q).prod() >= _AIM)
+    relaxed = [
+        _widened(line, forecasts[line.name], level) if chance < level else line
+        for line, chance in zip(limited, chances, strict=True)
+    ]
     return Blocked(
-        blocking, relaxed, float(np.exp(PassChance(fitted, rest + relaxed).score(nearest)[0]))
+        blocking, limited, relaxed, float(np.exp(PassChance(fitted, relaxed).score(nearest)[0]))
     )
 
 

@@ -45,7 +45,7 @@ class PassChance:
         chances = np.zeros((len(x), len(self.lines)))
         for k, line in enumerate(self.lines):
             if line.limited:
-                chances[:, k] = forecasts[line.name].log_chance(line.low, line.high)
+                chances[:, k] = forecasts[line.name].log_chance(*line.edges)
         return chances
 
     def score(self, x: Floats) -> Floats:
@@ -53,7 +53,7 @@ class PassChance:
 
     def utility(self, x: Floats, draws: dict[str, Floats]) -> Floats:
         misses = [
-            np.maximum(line.low - values, values - line.high)
+            np.maximum(line.edges[0] - values, values - line.edges[1])
             / (np.median(values.std(axis=0)) + 1e-300)
             for line in self.lines
             if line.limited

@@ -16,7 +16,8 @@ Verdict = Literal["likely", "possible", "out-of-reach"]
 
 LIKELY = 0.5
 HOPELESS = 0.01
-_FEWEST_COMPOUNDS = 8
+_FEWEST_COMPOUNDS = 11
+_BARELY_VARIED = 0.3  # an ingredient's range, as a share of its dose
 _EXPLORED = 0.5  # the share of an allowed range that the data must span
 
 
@@ -24,7 +25,7 @@ def passes(lab: Lab, lines: Sequence[Line]) -> Mask:
     """The measured rows that met every limit, in every repeat. '>600' meets a min of 500."""
     names = [prop.name for prop in lab.properties]
     passing = lab.measured.copy()
-    for line in lines:
+    for line in (line for line in lines if line.limited):
         j = names.index(line.name)
         y, side = lab.y[:, j], lab.side[:, j]
         met = (np.where(side < 0, -np.inf, y) >= line.low) & (
@@ -36,36 +37,30 @@ def passes(lab: Lab, lines: Sequence[Line]) -> Mask:
     return passing
 
 
-def doubts(
-    lab: Lab, space: Space, blocking: Sequence[str], records: Sequence[TrackRecord]
-) -> list[str]:
-    """Why the data cannot show that these properties are out of reach; empty if it can."""
-    found = []
-    for j, record in enumerate(records):
-        if record.property not in blocking:
-            continue
-        tried = lab.x[lab.measured & np.isfinite(lab.y[:, j])]
-        if record.compounds < _FEWEST_COMPOUNDS:
-            found.append(
-                f"{record.property} has results for only {counted(record.compounds, 'compound')}"
-            )
-        elif not record.better_than_mean:
-            found.append(f"{record.property} is predicted no better than by its mean")
-        unexplored = []
-        for column, axis, values in zip(lab.inputs, space.axes, tried.T, strict=True):
-            values = values[np.isfinite(values)]
-            if column.levels is not None:
-                explored = bool(np.isin(axis.choices or (), values).all())
-            else:
-                # From the allowed range to the nearest data: all of it must be near some.
-                reach = max(values.max(initial=axis.high), axis.high) - min(
-                    values.min(initial=axis.low), axis.low
-                )
-                explored = len(values) > 0 and np.ptp(values) >= _EXPLORED * reach
-            if not explored:
-                unexplored.append(column.name)
-        if unexplored:
-            found.append(
-                f"the data covers only a corner of what is allowed for {listed(unexplored, most=6)}"
-            )
-    return list(dict.fromkeys(found))
+def doubts(lab: Lab, space: Space, name: str, records: Sequence[TrackRecord]) -> list[str]:
+    """Why the data cannot show that a property is out of reach; empty if it can."""
+    j = [record.property for record in records].index(name)
+    found, tried = [], lab.x[lab.measured & np.isfinite(lab.y[:, j])]
+    if records[j].compounds < _FEWEST_COMPOUNDS:
+        found.append(f"{name} has results for only {counted(records[j].compounds, 'compound')}")
+    elif not records[j].better_than_mean:
+        found.append(f"{name} is predicted no better than by its mean")
+    unexplored, variation = [], []
+    for column, axis, values in zip(lab.inputs, space.axes, tried.T, strict=True):
+        values = values[np.isfinite(values)]
+        if column.levels is not None:
+            explored = bool(np.isin(axis.choices or (), values).all())
+        else:
+            reach = np.ptp([*values, axis.low, axis.high])
+            explored = len(values) > 0 and np.ptp(values) >= _EXPLORED * reach
+        if not explored:
+            unexplored.append(column.name)
+        if column.is_ingredient and axis.free and axis.origin and values.any():
+            variation.append(np.ptp(values) / values.mean())
+    if unexplored:
+        found.append(
+            f"the data covers only a corner of what is allowed for {listed(unexplored, most=6)}"
+        )
+    elif variation and np.median(variation) < _BARELY_VARIED:
+        found.append("the past recipes are all much alike, and the spec allows nothing beyond them")
+    return found

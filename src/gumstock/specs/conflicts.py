@@ -1,20 +1,17 @@
 """Saying why no recipe can obey the rules, with the arithmetic."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from gumstock.arrays import Floats
 from gumstock.specs.exact import extreme, feasible, without_steps
 from gumstock.specs.rules import AtMost, Axis, Linear, Rule
 from gumstock.wording import exact, listed, weighted_sum
 
 
-def explain_conflict(
-    axes: Sequence[Axis], conflict: Sequence[Rule], remark: Callable[[Linear, Floats], str]
-) -> str:
-    """`remark` may add to the arithmetic of a rule at its nearest point."""
-    involved = sorted({j for rule in conflict for j in _columns(rule)})
+def explain_conflict(axes: Sequence[Axis], conflict: Sequence[Rule], arithmetic: str = "") -> str:
+    """`arithmetic` is the caller's own, where it can say it better."""
+    involved = columns_of(conflict)
     lines = ["No recipe can obey all of these:", *(f"  - {rule.text}" for rule in conflict)]
     lines += [f"  - {axes[j].name}: {_range(axes[j])}" for j in involved]
     loose = without_steps(axes)
@@ -27,14 +24,15 @@ def explain_conflict(
         )
         lines.append(f"They can hold, but not in steps of {steps}. Allow a finer step.")
         return "\n".join(lines)
-    if linear:
+    if arithmetic:
+        lines.append(arithmetic)
+    elif linear:
         rule, others = linear[-1], [other for other in conflict if other is not linear[-1]]
         for sign, word, limit in ((1, "at least", rule.high), (-1, "at most", rule.low)):
             point = extreme(loose, others, sign * rule.weights)
             if point is not None and sign * (point @ rule.weights - limit) > 0:
                 lines.append(
-                    remark(rule, point)
-                    or f"Given the others, "
+                    f"Given the others, "
                     f"{weighted_sum(rule.weights, [axis.name for axis in axes])} is {word} "
                     f"{weighted_sum(rule.weights, [exact(round(value, 4)) for value in point])} = "
                     f"{exact(round(float(point @ rule.weights), 4))}, but it must be "
@@ -51,6 +49,10 @@ def explain_conflict(
                     f"and {counted.count} are allowed."
                 )
     return "\n".join([*lines, "Relax one of them."])
+
+
+def columns_of(rules: Sequence[Rule]) -> list[int]:
+    return sorted({j for rule in rules for j in _columns(rule)})
 
 
 def _columns(rule: Rule) -> list[int]:

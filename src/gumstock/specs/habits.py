@@ -28,8 +28,8 @@ def habits(lab: Lab, axes: Sequence[Axis], stated: Collection[int]) -> list[Rule
         *_no_traces(lab, axes, x, stated),
         *_cure_systems(lab, x, unstated),
         *_few_at_once(x, unstated),
-        *_some_curative(lab, axes, x),
-        *_silane_needs_silica(lab, axes, x),
+        *_whole_cure_packages(lab, axes, x),
+        *_silane_needs_silica(lab, axes),
     ]
 
 
@@ -49,7 +49,7 @@ def _no_traces(
     for j, (column, axis) in enumerate(zip(lab.inputs, axes, strict=True)):
         least = min(_SMALLEST_DOSE_PHR.get(column.class_ or "", 0), np.floor(axis.high / 4))
         if not least and column.is_ingredient and j not in stated and axis.free and axis.low == 0:
-            smallest_tried = x[x[:, j] > 0, j].min(initial=axis.high / 10)
+            smallest_tried = x[x[:, j] > 0, j].min(initial=axis.high / 3)
             least = round(np.floor(round(smallest_tried / axis.step, 7)) * axis.step, 8)
         asked_for = axis.choices is not None or (axis.low > 0 and j in stated)
         if (
@@ -99,24 +99,54 @@ def _few_at_once(x: Floats, optional: list[int]) -> Iterator[Rule]:
         yield AtMost(text, optional, most, yields=True)
 
 
-def _some_curative(lab: Lab, axes: Sequence[Axis], x: Floats) -> Iterator[Rule]:
-    curatives = [j for j, column in enumerate(lab.inputs) if column.class_ == "curative"]
-    cured = (x[:, curatives] > 0).any(axis=1)
-    if curatives and cured.mean() >= 0.9 and all(axes[j].low == 0 for j in curatives):
-        text = f"some {listed((axes[j].name for j in curatives), last='or')} in every recipe"
-        yield Needs(text, None, [Use(j) for j in curatives], yields=True)
+def _whole_cure_packages(lab: Lab, axes: Sequence[Axis], x: Floats) -> Iterator[Rule]:
+    """What nearly every past recipe had: a curative and, with it, accelerator and activators."""
+
+    def of_class(name: str) -> list[int]:
+        return [j for j, column in enumerate(lab.inputs) if column.class_ == name]
+
+    def needed(trigger: int | None, partners: list[int]) -> Iterator[Rule]:
+        past = x if trigger is None else x[x[:, trigger] > 0]
+        usual = len(past) and (past[:, partners] > 0).any(axis=1).mean() >= 0.9
+        if (
+            usual
+            and all(axes[j].low == 0 for j in partners)
+            and any(axes[j].high for j in partners)
+        ):
+            where = "in every recipe" if trigger is None else f"with {axes[trigger].name}"
+            text = f"some {listed((axes[j].name for j in partners), last='or')} {where}"
+            yield Needs(
+                text,
+                None if trigger is None else Use(trigger),
+                [Use(j) for j in partners],
+                yields=True,
+            )
+
+    curatives = of_class("curative")
+    yield from needed(None, curatives)
+    triggers: list[int | None] = [*curatives] or [None]
+    for trigger in triggers:
+        for partners in (of_class("accelerator"), *([j] for j in of_class("activator"))):
+            yield from needed(trigger, partners)
 
 
-def _silane_needs_silica(lab: Lab, axes: Sequence[Axis], x: Floats) -> Iterator[Rule]:
+def silane_partners(lab: Lab) -> dict[int, list[int]]:
+    """Each silane's fillers: silica, and any other mineral that the lab has coupled with it."""
+    x = lab.x[lab.has_recipe]
     minerals = [
         j for j, c in enumerate(lab.inputs) if c.class_ == "filler" and c.family != "carbon black"
     ]
     silicas = [j for j in minerals if lab.inputs[j].family == "silica"]
+    partners = {}
     for j in (j for j, column in enumerate(lab.inputs) if column.class_ == "silane"):
-        # Clay and talc take a silane too, where the lab has coupled them before.
         without_silica = x[(x[:, j] > 0) & ~(x[:, silicas] > 0).any(axis=1)]
-        partners = [k for k in minerals if k in silicas or (without_silica[:, k] > 0).any()]
-        if partners and axes[j].high > 0 and all(axes[k].low == 0 for k in partners):
+        partners[j] = [k for k in minerals if k in silicas or (without_silica[:, k] > 0).any()]
+    return {j: fillers for j, fillers in partners.items() if fillers}
+
+
+def _silane_needs_silica(lab: Lab, axes: Sequence[Axis]) -> Iterator[Rule]:
+    for j, partners in silane_partners(lab).items():
+        if axes[j].high > 0 and all(axes[k].low == 0 for k in partners):
             text = (
                 f"no {axes[j].name} without {listed((axes[k].name for k in partners), last='or')}"
             )

@@ -10,7 +10,7 @@ from gumstock.errors import InputError
 from gumstock.recipes.lab import Lab, Named
 from gumstock.recipes.lookup import find_columns
 from gumstock.specs.spec import Spec
-from gumstock.tables.units import convert
+from gumstock.tables.units import convert, same_unit
 from gumstock.wording import exact, rounded
 
 
@@ -26,10 +26,23 @@ class Line:
     weight: float = 1.0
     importance: float = 1.0
     seen: tuple[float, float] = (0.0, 1.0)  # the data's range, which closes an open-ended goal
+    resolution: float = 0.0  # the lab reports this property in multiples of this
 
     @property
     def limited(self) -> bool:
         return (self.low, self.high) != (-inf, inf)
+
+    @property
+    def edges(self) -> tuple[float, float]:
+        """Where a result stops passing: read in whole points, 59.6 meets a min of 60."""
+        if not self.resolution:
+            return self.low, self.high
+        low, high = np.round(np.array([self.low, self.high]) / self.resolution, 6)
+        if np.ceil(low) > np.floor(high):  # a window finer than the readings so far
+            return self.low, self.high
+        return float((np.ceil(low) - 0.5) * self.resolution), float(
+            (np.floor(high) + 0.5) * self.resolution
+        )
 
     def progress(self, values: Floats) -> Floats:
         """0 at the worst acceptable value and 1 at the best; past 1 only for an open goal."""
@@ -90,6 +103,8 @@ def overall_desirability(lines: list[Line], values: dict[str, Floats]) -> Floats
 def in_column_unit(value: float, unit: str | None, column: Named, place: str) -> float:
     if unit is None:
         return value
+    if not column.unit and same_unit(unit, column.usual_unit):
+        return value
     if not column.unit:
         raise InputError(
             f"{place}: the limits are in {unit}, but the column '{column.name}' states no unit. "
@@ -128,9 +143,25 @@ def spec_lines(spec: Spec, lab: Lab) -> list[Line]:
                 entry.weight,
                 entry.importance,
                 (float(values.min()), float(values.max())),
+                _resolution(values),
             )
         )
     return lines
+
+
+def _resolution(values: Floats) -> float:
+    steps = (
+        (10.0, 5.0, 1.0, 0.5, 0.1, 0.01, 0.001) if len(values) >= 8 and len(set(values)) > 3 else ()
+    )
+    return next(
+        (
+            step
+            for step in steps
+            if np.allclose(values / step, np.round(values / step), rtol=0, atol=1e-6)
+            and np.ptp(values) >= step
+        ),
+        0.0,
+    )
 
 
 def unit_warnings(lines: list[Line]) -> list[str]:

@@ -6,7 +6,7 @@ from math import inf
 
 import numpy as np
 
-from gumstock.arrays import Floats
+from gumstock.arrays import Floats, Mask
 from gumstock.errors import InputError
 from gumstock.recipes.lab import Lab
 from gumstock.recipes.lookup import find_columns
@@ -14,13 +14,13 @@ from gumstock.recipes.materials import Materials
 from gumstock.recipes.sums import POLYMER_TOLERANCE
 from gumstock.specs.axes import build_axis, stated_axis
 from gumstock.specs.facts import input_entries
-from gumstock.specs.habits import habits
+from gumstock.specs.habits import habits, silane_partners
 from gumstock.specs.rules import AtMost, Axis, Linear, Rule
 from gumstock.specs.space import Space
 from gumstock.specs.spec import InputSpec, Spec
 from gumstock.wording import exact, listed, rounded, weighted_sum
 
-_REFINEMENTS = 3
+_REFINEMENTS = 5
 _PROBES = 60
 
 
@@ -47,6 +47,9 @@ def recipe_space(spec: Spec, lab: Lab, near: Floats | None = None) -> Allowed:
         for j, column in enumerate(lab.inputs)
     ]
     ranged = [j for j, e in entries.items() if (e.min, e.max, e.value, e.choices) != (None,) * 4]
+    for j, fillers in silane_partners(lab).items():
+        if j not in ranged and all(axes[k].low == 0 for k in fillers):
+            axes[j] = replace(axes[j], low=0.0)  # it goes when its silica goes
     cap = _cost_cap(spec, lab, np.array([axis.high for axis in axes]))
     rules = [
         *_polymer_rule(lab, 0.0),
@@ -85,6 +88,13 @@ def stated_space(spec: Spec, lab: Lab, recipes: Floats) -> Space:
     )
 
 
+def within_the_spec(spec: Spec, lab: Lab) -> Mask:
+    """Which past recipes obey the spec's own ranges, rules and cost cap, whatever their steps."""
+    stated = stated_space(spec, lab, np.zeros_like(lab.x))
+    space = Space([replace(axis, step=0.0) for axis in stated.axes], stated.rules)
+    return space.contains(np.where(np.isnan(lab.x), np.clip(0, space.low, space.high), lab.x))
+
+
 def _workable(
     space: Space, our_steps: list[int], spec: Spec, lab: Lab, cap: Linear | None
 ) -> tuple[Space, list[str]]:
@@ -100,41 +110,44 @@ def _workable(
             solver.without_steps(space.axes), conflict
         ):
             refinements += 1
+            coarse = set(our_steps) & set(conflicts.columns_of(conflict))
             finer = [
-                replace(a, step=round(a.step / 10, 10)) if j in our_steps else a
+                replace(a, step=round(a.step / 10, 10)) if j in coarse else a
                 for j, a in enumerate(space.axes)
             ]
-            if refinements < _REFINEMENTS or solver.feasible(finer, conflict):
-                space = Space(finer, space.rules)
-                continue
-        if habit := next((rule for rule in conflict if rule.yields), None):
+            space = Space(finer, space.rules)
+        elif habit := next((rule for rule in conflict if rule.yields), None):
             notes.append(f"The spec leaves no room for '{habit.text}', so that is not kept.")
             space = Space(space.axes, [rule for rule in space.rules if rule is not habit])
-            continue
-
-        def remark(rule: Linear, point: Floats) -> str:
-            if rule is not cap:
-                return ""
-            materials = Materials(lab)
-            terms = [
-                (a, p)
-                for a, p in zip(materials.amounts(point), materials.prices, strict=True)
-                if a > 0
-            ]
-            return (
-                f"The recipe nearest to the cap costs "
-                f"({' + '.join(f'{rounded(a)} × {exact(p)}' for a, p in terms)}) "
-                f"/ {rounded(sum(a for a, _ in terms), 4)} = "
-                f"{rounded(float(materials.cost(point)), 4)} per kg"
-                + f", or {rounded(float(materials.cost(point, spec.cost.per)), 4)} per litre"
-                * (spec.cost.per == "litre")
-                + "."
+        else:
+            cheapest = _cheapest(space, spec, lab, cap) if cap and cap in conflict else ""
+            raise InputError(
+                f"{spec.source}: {conflicts.explain_conflict(space.axes, conflict, cheapest)}"
             )
-
-        raise InputError(
-            f"{spec.source}: {conflicts.explain_conflict(space.axes, conflict, remark)}"
-        )
     return space, notes
+
+
+def _cheapest(space: Space, spec: Spec, lab: Lab, cap: Linear) -> str:
+    """The arithmetic of the cheapest allowed recipe. A ratio takes a few passes to minimize."""
+    from gumstock.specs.exact import extreme
+
+    materials, weights = Materials(lab), cap.weights
+    others = [rule for rule in space.rules if rule is not cap and not rule.yields]
+    for _ in range(3):
+        if (found := extreme(space.axes, others, weights)) is None:
+            return ""
+        point = found
+        cost = float(materials.cost(point, spec.cost.per))
+        weights, _ = materials.cost_cap(cost, spec.cost.per)
+    amounts = materials.amounts(point)
+    terms = " + ".join(
+        f"{exact(a)} × {exact(p)}" for a, p in zip(amounts, materials.prices, strict=True) if a
+    )
+    per_litre = f", or {rounded(cost, 4)} per litre" * (spec.cost.per == "litre")
+    return (
+        f"The cheapest recipe costs ({terms}) / {exact(amounts.sum())} = "
+        f"{rounded(float(materials.cost(point)), 4)} per kg{per_litre}."
+    )
 
 
 def _polymer_rule(lab: Lab, tolerance: float) -> Iterator[Rule]:

@@ -16,8 +16,10 @@ class Field:
     position: int  # its column in the block's grid
     section: str = ""
     after_gap: bool = False  # an empty line stands before it
-    # What stands beside an ingredient without being a compound: "price" or "density".
-    facts: dict[str, Cell] = field(default_factory=dict)
+    is_specimen: bool = False  # one of several numbered under one name
+    # What stands beside an ingredient without being a compound: its "price" per kg or its
+    # "density", each as a cell and the factor that converts it.
+    facts: dict[str, tuple[Cell, float]] = field(default_factory=dict)
 
     @cached_property
     def numeric(self) -> bool:

@@ -8,13 +8,15 @@ from gumstock.errors import InputError
 from gumstock.tables import vocabulary
 from gumstock.tables.blocks import Block, Field
 from gumstock.tables.grid import Cell, Grid, as_text
-from gumstock.tables.names import words
+from gumstock.tables.names import name_key, words
 from gumstock.tables.numbers import is_number, is_placeholder
 from gumstock.tables.units import MASS_UNITS, as_unit, split_header
-from gumstock.tables.vocabulary import says
+from gumstock.tables.vocabulary import is_aged, says
 from gumstock.wording import listed
 
 _FACTS = {"price": vocabulary.PRICE, "density": vocabulary.DENSITY}
+_PER_KG = {"lb": 1 / 0.45359237, "t": 1e-3, "ton": 1e-3, "tonne": 1e-3}
+_FactRows = dict[str, tuple[int, float]]
 
 
 def read_block(grid: Grid, header: int, recognise: Callable[[str], str | None]) -> Block | None:
@@ -35,8 +37,14 @@ class _Table:
                 self.names[j] = "No."  # the German for it, not natural rubber
         self.named = [j for j, name in enumerate(self.names) if name and recognise(name)]
         body = self.named or range(len(self.names))
+        self.numbering = next((i for i in below[:2] if self.numbers_specimens(grid.rows[i])), None)
         first = next(
-            (i for i in below if any(is_number(grid.rows[i][j]) for j in body)), len(grid.rows)
+            (
+                i
+                for i in below
+                if i != self.numbering and any(is_number(grid.rows[i][j]) for j in body)
+            ),
+            len(grid.rows),
         )
         self.units = next(
             (
@@ -54,6 +62,22 @@ class _Table:
             if i != self.units
             and (any(map(is_number, grid.rows[i])) or len(set(grid.rows[i]) - {None}) > 1)
         ]
+
+    def numbers_specimens(self, row: list[Cell]) -> bool:
+        """Whether a line only counts 1, 2, 3 under names that span several columns."""
+        counts = [(j, as_text(cell)) for j, cell in enumerate(row) if is_number(cell)]
+        return (
+            len(counts) > 1
+            and all(
+                text == "1"
+                if k == 0
+                or counts[k - 1][0] != j - 1
+                or self.names[j] not in ("", self.names[j - 1])
+                else text == str(int(counts[k - 1][1]) + 1)
+                for k, (j, text) in enumerate(counts)
+            )
+            and any(text == "2" for _, text in counts)
+        )
 
     def column(self, j: int) -> list[Cell]:
         return [self.grid.rows[i][j] for i in self.records]
@@ -104,10 +128,11 @@ class _Table:
             full = 2 * len(cells) >= len(self.records) or len(cells) > 2
             text = sum(not is_number(cell) for cell in cells) * 2 > len(cells)
             whole = all(as_text(cell).isdecimal() for cell in cells)
-            leading = j < first_named and full and (text or whole)
+            cornered = self.grid.turned and (not name or says(vocabulary.CORNER, name))
+            leading = j < first_named and full and (text or whole or cornered)
             if says(vocabulary.ID, name) and (full or not self.grid.turned):
                 rank = 0
-            elif leading and self.grid.turned and (not name or says(vocabulary.CORNER, name)):
+            elif leading and cornered:
                 rank = 1
             elif (
                 says(vocabulary.SERIAL, name)
@@ -122,12 +147,13 @@ class _Table:
             else:
                 continue
             # Of two that are named alike, the lab's own codes beat a running number.
-            ranked.append((distinct < 0.5 and rank > 0, rank, not text, j))
+            ranked.append((distinct < 0.5 and rank > 0, rank, -len(cells), not text, j))
         return min(ranked)[-1] if ranked else None
 
-    def set_aside_non_compounds(self, id_column: int) -> dict[str, int]:
+    def set_aside_non_compounds(self, id_column: int) -> _FactRows:
         """Drop lines such as Average or Price, and return the rows that hold ingredient facts."""
         facts, dropped = {}, []
+        has_mean = any(says(vocabulary.MEAN, as_text(cell)) for cell in self.column(id_column))
         for i in list(self.records):
             row = self.grid.rows[i]
             label = as_text(row[id_column]) or as_text(
@@ -140,19 +166,20 @@ class _Table:
             if (
                 says(vocabulary.NOT_A_COMPOUND, label)
                 or limits_only
+                or (has_mean and name_key(label) == "std")  # alone, it is the standard compound
                 or (self.grid.turned and not has_numbers)
             ):
                 self.records.remove(i)
                 fact = next((fact for fact, words in _FACTS.items() if says(words, label)), None)
-                if fact and {"lb", "t", "ton", "tonne"}.isdisjoint(words(label)):
-                    facts[fact] = i
+                if fact:
+                    facts[fact] = i, next((_PER_KG[w] for w in words(label) if w in _PER_KG), 1.0)
                 elif has_numbers:
                     dropped.append(f"'{label}'")
         if dropped:
             self.notes.append(f"{self.grid.where}: {listed(dropped)} left out, as not a compound.")
         return facts
 
-    def read_fields(self, id_column: int | None, facts: dict[str, int]) -> tuple[str, list[Field]]:
+    def read_fields(self, id_column: int | None, facts: _FactRows) -> tuple[str, list[Field]]:
         title, groups = self.read_groups()
         headers = self.full_headers()
         fields: list[Field] = []
@@ -161,13 +188,13 @@ class _Table:
             cells = self.column(j)
             filled = [cell for cell in cells if cell is not None]
             if j == id_column:
-                if self.grid.turned and says(vocabulary.CORNER, header):
+                if self.grid.turned and (says(vocabulary.CORNER, header) or is_aged(header)):
                     title, section = title or section or header, section or header
                 continue
             lone_text = {as_text(cell) for cell in filled} | ({header} - {""})
             if self.grid.turned and len(lone_text) == 1 and not any(map(is_number, filled)):
                 label = lone_text.pop()
-                has_facts = any(is_number(self.grid.rows[i][j]) for i in facts.values())
+                has_facts = any(is_number(self.grid.rows[i][j]) for i, _ in facts.values())
                 if filled or (not has_facts and self.is_section(label, j)):
                     if not fields and id_column is not None and j < id_column:
                         title = label
@@ -194,7 +221,11 @@ class _Table:
                     j,
                     section=groups[j] if groups[j] not in ("", self.names[j]) else section,
                     after_gap=j > 0 and numbers[j] > numbers[j - 1] + 1,
-                    facts={fact: self.grid.rows[i][j] for fact, i in facts.items()},
+                    is_specimen=self.numbering is not None
+                    and is_number(self.grid.rows[self.numbering][j]),
+                    facts={
+                        fact: (self.grid.rows[i][j], factor) for fact, (i, factor) in facts.items()
+                    },
                 )
             )
         return title, fields

@@ -9,7 +9,8 @@ from gumstock.tables import vocabulary
 from gumstock.tables.blocks import Block
 from gumstock.tables.grid import Cell, Grid, as_text
 from gumstock.tables.headers import read_block
-from gumstock.tables.numbers import is_number
+from gumstock.tables.numbers import is_number, is_placeholder
+from gumstock.tables.reshaping import by_ageing, with_specimens_joined
 from gumstock.tables.units import as_unit
 from gumstock.tables.vocabulary import says
 
@@ -114,15 +115,17 @@ class _Finder:
             if self.recognise(name) and any(map(is_number, columns[j]))
         ]
         cuts = [0]
+        id_lines = list(range(named[0])) if named else []
         for j in range(named[0] + 1, named[-1]) if named else ():
             if j not in named and cuts[-1] <= max(k for k in named if k < j):
-                earlier = zip(names[: named[0]], columns, strict=False)
-                if any(_repeats_ids(names[j], columns[j], *other) for other in earlier):
+                earlier = [(names[k], columns[k]) for k in id_lines]
+                if _holds_ids(names[j], columns[j], earlier, grid.turned):
+                    id_lines.append(j)
                     # A lone label just before the ids is the new table's title.
                     cuts.append(j - (j - 1 not in named and not _width(columns[j - 1])))
         for start, stop in pairwise([*cuts, len(names)]):
             if block := read_block(table.part(columns=slice(start, stop)), header, self.recognise):
-                yield block
+                yield from by_ageing(with_specimens_joined(block))
 
 
 def _stem(label: str) -> str:
@@ -137,17 +140,24 @@ def _labels(line: Sequence[Cell]) -> int:
     return len({cell for cell in line if isinstance(cell, str) and as_unit(cell) is None})
 
 
-def _repeats_ids(name: str, cells: list[Cell], first_name: str, first_cells: list[Cell]) -> bool:
-    ids = {as_text(cell) for cell in cells if cell is not None}
-    first_ids = {as_text(cell) for cell in first_cells if cell is not None}
-    if not ids or not first_ids:
+def _holds_ids(
+    name: str, cells: list[Cell], earlier: list[tuple[str, list[Cell]]], turned: bool
+) -> bool:
+    """Whether a line amid a table is the compound ids of another."""
+    ids = {
+        as_text(cell)
+        for cell in cells
+        if not is_placeholder(cell) and as_unit(as_text(cell)) is None
+    }
+    ids -= {name}  # a merged heading
+    if not ids:
         return False
     labelled = says(vocabulary.ID, name) or says(vocabulary.CORNER, name)
-    if labelled and name.casefold() == first_name.casefold():
+    if labelled and (turned or name.casefold() in (other.casefold() for other, _ in earlier)):
         return True
-    shared = ids & first_ids
-    if not 2 * len(shared) > len(ids) > 1:
+    shared = ids & {as_text(cell) for _, others in earlier for cell in others}
+    if 2 * len(shared) < len(ids) + (not turned):
         return False
     return (
-        labelled or not any(map(is_number, shared)) or (ids == first_ids and cells == first_cells)
+        labelled or not any(map(is_number, shared)) or any(cells == others for _, others in earlier)
     )

@@ -52,7 +52,10 @@ _PER_MINUTE = {"s": 60.0, "h": 1 / 60}
 
 
 def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).replace("−", "-").split())
+    text = re.sub("(?<=10)(?=[⁻⁰¹²³⁴-⁹])", "^", text)
+    text = " ".join(unicodedata.normalize("NFKC", text).replace("−", "-").split())
+    text = re.sub(r"(?<=\d) ?[x×*·] ?10\^(?=-?\d)", "e", text)
+    return re.sub(r"""^(\d+)(?:['′’]| ?m(?:in)?) ?(\d\d) ?(?:["”s]|''|′′|sec)$""", r"\1:\2", text)
 
 
 def is_number(cell: Cell) -> bool:
@@ -150,9 +153,12 @@ class _Column:
     def _check_unit(self, typed: str | None) -> None:
         if not typed:
             return
-        unit = as_unit(typed)
+        unit = as_unit(f"Shore {typed}" if typed in ("A", "D") else typed)
         if unit is None:
-            raise _Unclear("is not a plain number. Move the remark to a column of notes.")
+            raise _Unclear(
+                "is not a plain number. Type the number in full, "
+                "and any remark in a column of notes."
+            )
         self.typed_units.add(unit)
         if not all(same_unit(unit, other) for other in {self.unit or unit, *self.typed_units}):
             raise _Unclear("is in another unit than the rest of its column. Convert it.")

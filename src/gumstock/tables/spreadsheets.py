@@ -61,6 +61,10 @@ def read_spreadsheet(data: bytes, source: str) -> list[Grid]:
 
 def as_cell(value: object) -> Cell:
     match value:
+        case str() if long := re.fullmatch(
+            r"PT(\d{1,6})H(\d\d)M(\d\d(?:\.\d+)?)S", value
+        ):  # ods, past 24:00
+            return timedelta(hours=int(long[1]), minutes=int(long[2]), seconds=float(long[3]))
         case None | str():
             return value
         case CellError():

@@ -2,7 +2,7 @@
 
 import re
 
-from gumstock.tables.names import name_key
+from gumstock.tables.names import name_key, words
 from gumstock.tables.units import split_header
 
 
@@ -39,12 +39,17 @@ PRICE = _pattern(
     f"{_MONEY}(?:per)?kg",
 )
 DENSITY = _pattern("density|sg|spgr|specgravity|specificgravity|dichte|densite")
+MEAN = _pattern("mean|average|avg|median|mittelwert|moyenne")
+SPREAD = _pattern("sd|stdev|stddev|standarddeviation|cv|standardabweichung|ecarttype")
+CONDITION = _pattern("(?:test|sample)?(?:condition|state|treatment)|age?ing|aged|zustand|etat")
 # Lines that stand where a compound would, and are none.
 NOT_A_COMPOUND = _pattern(
     TOTAL.pattern,
     PRICE.pattern,
     DENSITY.pattern,
-    "totals|mean|average|avg|median|sd|std|stdev|stddev|standarddeviation|count|mittelwert",
+    MEAN.pattern,
+    SPREAD.pattern,
+    "totals|count|lower|upper|lsl|usl|(?:lower|upper)limit",
     "min|max|minimum|maximum|range|specs?|specification|specmin|specmax|requirements?|limits?",
     "units?|einheit|unite|(?:test)?method|norm|supplier|manufacturer|tradename|function|class",
     "(?:material|item|sap)(?:code|no)|notes?|remarks?|comments?|stage",
@@ -53,4 +58,21 @@ NOT_A_COMPOUND = _pattern(
 
 def says(pattern: re.Pattern[str], label: str) -> bool:
     """Whether a label, less its unit, is one of a pattern's words."""
-    return any(pattern.fullmatch(name_key(text)) for text in (label, split_header(label)[0]))
+    return any(
+        pattern.fullmatch(name_key(text))
+        for text in (label, split_header(label)[0], label.partition("(")[0])
+    )
+
+
+_AS_MADE = re.compile(
+    r"\b(?:un ?aged|not aged|non vieilli|original|initial|before|as cured|ungealtert)\b"
+)
+_AGED = re.compile(r"\b(?:aged|age?ing|immers\w+|(?:warme)?alterung|gealtert|vieilli\w*)\b")
+
+
+def is_as_made(label: str) -> bool:
+    return bool(_AS_MADE.search(" ".join(words(label))))
+
+
+def is_aged(label: str) -> bool:
+    return bool(_AGED.search(" ".join(words(label)))) and not is_as_made(label)

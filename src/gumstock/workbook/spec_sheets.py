@@ -9,7 +9,7 @@ from gumstock.specs.spec import Spec
 from gumstock.tables.forms import validate
 from gumstock.tables.grid import Broken, Cell, Grid, as_text
 from gumstock.tables.names import name_key, words
-from gumstock.tables.numbers import is_number, is_placeholder
+from gumstock.tables.numbers import is_number, is_placeholder, read_numbers
 from gumstock.tables.units import split_header
 from gumstock.workbook.schema import LIST_FIELDS, ONE_ROW, SPEC_TABLES, split_items
 
@@ -22,6 +22,7 @@ _PART_NAMES = {part: part for part in SPEC_TABLES} | {
     "rule": "rules",
 }
 _NAME_HEADERS = {"name", "", *_PART_NAMES}
+_IN_ONE_CELL = {"requirement", "requirements", "limit", "limits", "spec", "specification"}
 _REMARKS = {"note", "notes", "comment", "comments", "remark", "remarks", "method"}
 _FIELDS = {
     part: {name_key(name): name for name in form.field_names()}
@@ -37,7 +38,9 @@ def _key(cell: Cell) -> str:
 
 def _is_header(row: list[Cell]) -> bool:
     keys = [_key(cell) for cell in row if cell is not None]
-    fields = sum(any(key in known for known in _FIELDS.values()) for key in keys)
+    fields = sum(
+        key in _IN_ONE_CELL or any(key in known for known in _FIELDS.values()) for key in keys
+    )
     named = bool(keys) and keys[0] in _NAME_HEADERS
     return fields + named > len(keys) / 2 and fields > 0 and not any(map(is_number, row))
 
@@ -91,7 +94,8 @@ def read_spec_sheets(grids: Sequence[Grid], source: str) -> Spec | None:
 
 def _add_row(typed: dict[str, Any], part: str, header: list[str], grid: Grid, i: int) -> None:
     form, name_header = SPEC_TABLES[part]
-    name, fields = "", {}
+    name = ""
+    fields: dict[str, object] = {}
     for j, (key, cell) in enumerate(zip(header, grid.rows[i], strict=True)):
         if is_placeholder(cell) or key in _REMARKS:
             continue
@@ -99,6 +103,8 @@ def _add_row(typed: dict[str, Any], part: str, header: list[str], grid: Grid, i:
             raise InputError(f"{grid.place(i, j)}: {cell}. Type the value.")
         if key in _NAME_HEADERS and not name:
             name = as_text(cell)
+        elif key in _IN_ONE_CELL:
+            fields |= _limits(as_text(cell), grid.place(i, j))
         else:
             field = _FIELDS[part].get(key, key)
             fields[field] = _value(field, cell, grid.place(i, j))
@@ -131,3 +137,27 @@ def _value(field: str, cell: Cell, place: str) -> object:
             raise InputError(f"{place}: '{name}' is in the sum twice. Keep one.")
         weights[name] = term["weight"] if term else 1.0
     return weights
+
+
+def _limits(text: str, place: str) -> dict[str, object]:
+    """A requirement typed in one cell.
+
+    >>> [_limits(text, "") for text in ("65 ± 5", "min. 18", "≤ 0.1", "60 to 65")]
+    [{'min': 60.0, 'max': 70.0}, {'min': 18.0}, {'max': 0.1}, {'min': '60', 'max': '65'}]
+    """
+    if window := re.fullmatch(r"(-?[\d.,]+) ?(?:-|–|to) ?(-?[\d.,]+)", text):
+        return {"min": window[1], "max": window[2]}
+    worded = re.fullmatch(r"(.*?) ?\b(min|max)(?:imum|\.|\b) ?(.*)", text.lower())
+    [reading] = read_numbers(
+        [f"{'<' if worded[2] == 'max' else '>'}{worded[1]}{worded[3]}" if worded else text],
+        "",
+        set(),
+    )
+    if not re.search(r"[^\W\d]$", worded[1] + worded[3] if worded else text):
+        if reading.side:
+            return {"min" if reading.side > 0 else "max": reading.value}
+        if reading.error > 0:
+            return {"min": reading.value - reading.error, "max": reading.value + reading.error}
+    raise InputError(
+        f"{place}: '{text}' is not a limit. Type it as 60-65, 65 ± 5, ≥ 18 or ≤ 0.1, with no unit."
+    )

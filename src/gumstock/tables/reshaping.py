@@ -1,0 +1,79 @@
+"""Blocks in which a result is spread over several rows or columns."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from statistics import median
+
+from gumstock.tables.blocks import Block, Field
+from gumstock.tables.grid import Cell, as_text
+from gumstock.tables.numbers import Kind
+from gumstock.tables.vocabulary import CONDITION, is_aged, says
+
+
+def by_ageing(block: Block) -> Iterator[Block]:
+    """Rows marked as aged become a block of their own, or they would pass for repeats."""
+    column = next((field for field in block.fields if says(CONDITION, field.header)), None)
+    marks = _headings(block) if column is None else map(as_text, column.cells)
+    groups: dict[str, list[int]] = defaultdict(list)
+    titles = {"": "Unaged"}
+    for record, mark in enumerate(marks):
+        key = mark.casefold() if is_aged(mark) else ""
+        titles.setdefault(key, mark)
+        groups[key].append(record)
+    if block.ids is None or not any(groups):
+        yield block
+        return
+    for key, records in groups.items():
+        yield replace(
+            block,
+            title=titles[key],
+            record_rows=[block.record_rows[i] for i in records],
+            ids=[block.ids[i] for i in records],
+            fields=[
+                replace(
+                    field,
+                    cells=[field.cells[i] for i in records],
+                    section=titles[key] if key else field.section,
+                )
+                for field in block.fields
+                if field is not column
+            ],
+            notes=block.notes if records[0] == 0 else [],
+        )
+
+
+def _headings(block: Block) -> Iterator[str]:
+    """For each record, the last line above it that holds one label and nothing else."""
+    heading, records = "", set(block.record_rows)
+    for i in range(block.header_row + 1, len(block.grid.rows)):
+        if i in records:
+            yield heading
+        elif len(texts := set(block.grid.rows[i]) - {None}) == 1:
+            heading = as_text(texts.pop())
+
+
+def with_specimens_joined(block: Block) -> Block:
+    """'Tensile (1)', 'Tensile (2)' and 'Tensile (3)' become their median, as labs report it."""
+    groups: dict[str, list[Field]] = defaultdict(list)
+    for field in block.fields:
+        if field.is_specimen:
+            groups[f"{field.section} {field.name.rpartition(' (')[0]}"].append(field)
+    fields = list(block.fields)
+    for group in groups.values():
+        readings = list(zip(*map(block.numbers, group), strict=True))
+        if all(
+            r.kind in (Kind.NUMBER, Kind.BLANK, Kind.NOT_AVAILABLE) and not r.side
+            for row in readings
+            for r in row
+        ):
+            values = ([r.value for r in row if r.kind is Kind.NUMBER] for row in readings)
+            cells: list[Cell] = [median(row) if row else None for row in values]
+            name = re.sub(r" \(\d+\)$", "", group[0].name)
+            fields[fields.index(group[0])] = replace(group[0], header=name, name=name, cells=cells)
+            fields = [field for field in fields if not any(field is other for other in group)]
+            block.notes.append(
+                f"{block.place(group[0])}: {name} is the median of its {len(group)} specimens."
+            )
+    return replace(block, fields=fields)
