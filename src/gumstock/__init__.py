@@ -8,19 +8,33 @@ from gumstock.errors import InputError
 if TYPE_CHECKING:
     from gumstock.api.check import check
     from gumstock.api.example import example
+    from gumstock.api.fit import fit
+    from gumstock.api.plan import plan
     from gumstock.api.predict import predict
     from gumstock.api.reading import read_lab, read_spec
+    from gumstock.api.regressor import Regressor
     from gumstock.api.suggest import suggest
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "check", "example", "predict", "read_lab", "read_spec", "suggest"]
+__all__ = [
+    "InputError",
+    "Regressor",
+    "check",
+    "example",
+    "fit",
+    "plan",
+    "predict",
+    "read_lab",
+    "read_spec",
+    "suggest",
+]
 
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `import gumstock` and `--help` stay instant.
     if name not in __all__:
         raise AttributeError(f"module 'gumstock' has no attribute {name!r}")
-    module = "reading" if name.startswith("read_") else name
+    module = "reading" if name.startswith("read_") else name.lower()
     return getattr(import_module(f"gumstock.api.{module}"), name)
 
 

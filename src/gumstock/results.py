@@ -10,8 +10,18 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from gumstock.models.validation import TrackRecord
+    from gumstock.arrays import Floats, Ints
+    from gumstock.models.anova import SurfaceTables
+    from gumstock.models.attribution import Shap
+    from gumstock.models.boosting import TuningCurve
+    from gumstock.models.comparison import Score
+    from gumstock.models.effects import Effect
+    from gumstock.models.network import Trial
+    from gumstock.models.slices import Surface
+    from gumstock.models.validation import HeldOut, TrackRecord
+    from gumstock.recipes.lab import Lab
     from gumstock.recipes.materials import Mix
+    from gumstock.search.plans import Estimate
     from gumstock.search.verdict import Verdict
 
 Recipe = dict[str, float | str | None]
@@ -75,6 +85,7 @@ class SuggestedRow(PredictedRow):
     nearest: Neighbour
     repeat_of: str | None
     chance_of_improving: float | None
+    distance: float  # to the targets, as a share of the properties' ranges
     mix: Mix | None
 
 
@@ -142,6 +153,7 @@ class Predicted(Answer):
 
 @dataclass(frozen=True, repr=False)
 class Suggested(Answer):
+    method: str
     verdict: Verdict
     blocking: list[str]
     summary: list[str]  # the answer in sentences
@@ -154,6 +166,73 @@ class Suggested(Answer):
     rules: list[str]
     allowed: dict[str, str]
     track_record: list[TrackRecord]
+
+
+@dataclass(frozen=True)
+class PlannedRow:
+    id: str
+    inputs: Recipe
+    properties: dict[str, None]  # to be measured
+    centre: bool
+    repeat_of: str | None
+    mix: Mix | None
+
+
+@dataclass(frozen=True, repr=False)
+class Planned(Answer):
+    design: str
+    summary: list[str]
+    rows: list[PlannedRow]  # in the order to run them
+    axial: float | None
+    estimates: list[Estimate]
+    rules: list[str]
+    allowed: dict[str, str]
+
+
+@dataclass(frozen=True, repr=False)
+class Compared(Answer):
+    summary: list[str]
+    rows: list[Score]
+    best: dict[str, str]  # each property's model with the least held-out error
+    surfaces: dict[str, SurfaceTables]
+
+    def to_frame(self) -> DataFrame:
+        """One row per property and model."""
+        import pandas as pd
+
+        return (
+            pd.json_normalize(self.to_dict()["rows"])
+            .set_index(["property", "model"])
+            .dropna(axis=1, how="all")
+        )
+
+
+@dataclass(frozen=True)
+class Stages:
+    """Augmented rows on their first two principal components."""
+
+    points: Floats
+    stage: Ints
+    cluster: Ints
+
+
+@dataclass(frozen=True, repr=False)
+class Explained:
+    """What the report of `fit` draws. Dictionaries are by property, unless they say otherwise."""
+
+    lab: Lab
+    held_out: dict[str, HeldOut]  # by model
+    correlations: tuple[list[str], Floats]
+    gradients: dict[str, dict[str, dict[str, float]]]  # then by model, then by input
+    shap: dict[str, Shap]
+    effects: list[Effect]
+    surfaces: dict[str, Surface]
+    spec: list[SpecLine]
+    window: Surface | None
+    window_centre: Recipe  # the inputs that are held in it
+    tuning: dict[str, list[TuningCurve]]
+    trials: dict[str, list[Trial]]
+    stages: Stages | None
 
 
 def behind_the_answer() -> Any:

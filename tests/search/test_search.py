@@ -93,10 +93,14 @@ def test_a_goal_improves_on_the_best_passing_recipe():
 
 
 def test_a_goal_with_no_limits():
+    answer = gumstock.suggest(simple_frame(), {"properties": {"hardness": {"goal": "maximize"}}})
+    assert true_hardness(answer.rows[0]) > 74 and answer.already_passing == []
+
+
+def test_a_bare_target_is_met_within_five_percent():
     answer = gumstock.suggest(simple_frame(), {"properties": {"hardness": {"target": 70}}})
-    assert (
-        true_hardness(answer.rows[0]) == pytest.approx(70, abs=1) and answer.already_passing == []
-    )
+    assert true_hardness(answer.rows[0]) == pytest.approx(70, abs=1)
+    assert (answer.spec[0].min, answer.spec[0].max) == (66.5, 73.5)
 
 
 def test_near_changes_as_little_as_it_can():

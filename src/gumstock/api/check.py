@@ -15,7 +15,7 @@ from gumstock.recipes.materials import Materials
 from gumstock.recipes.slips import find_slips, without_slips
 from gumstock.recipes.sums import constant_sums
 from gumstock.results import Checked, Column, ReadRow, behind_the_answer
-from gumstock.specs.limits import spec_lines, unit_warnings
+from gumstock.specs.limits import line_warnings, spec_lines
 from gumstock.specs.recipe_space import recipe_space
 from gumstock.tables.files import FilePath
 from gumstock.wording import exact, listed
@@ -40,7 +40,7 @@ def check(data: Data, spec: SpecLike | None = None, **options: Unpack[ReadOption
     cleaned, warnings = lab_warnings(lab, keep_suspects=False)
     if project.spec is not None and cleaned.measured.any():
         warnings += (
-            unit_warnings(spec_lines(project.spec, cleaned))
+            line_warnings(spec_lines(project.spec, cleaned))
             + recipe_space(project.spec, cleaned).notes
         )
     materials = Materials(lab)

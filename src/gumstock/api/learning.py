@@ -1,6 +1,7 @@
 """The steps that `predict` and `suggest` share: clean, fit, validate, and describe predictions."""
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from math import inf, isnan
@@ -28,6 +29,8 @@ from gumstock.results import Interval, PredictedRow, SpecLine
 from gumstock.search.objectives import PassChance
 from gumstock.specs.limits import Line, overall_desirability
 from gumstock.specs.space import Space
+from gumstock.tables.forms import one_of
+from gumstock.tables.names import id_key
 from gumstock.wording import counted, rounded
 
 # Called with the steps done and the steps in all.
@@ -78,23 +81,50 @@ def trusted(lab: Lab, keep_suspects: bool) -> tuple[Lab, list[str]]:
 
 
 def learn(
-    lab: Lab, space: Space | None, model: str, seed: int, progress: Progress | None
+    lab: Lab,
+    space: Space | None,
+    model: str,
+    seed: int,
+    progress: Progress | None,
+    lines: Sequence[Line],
 ) -> Learned:
+    """A model that cannot be fitted to one of the spec's `lines` is an error."""
     steps = iter(range(1, FOLDS + 2))
 
     def step() -> None:
         if progress:
             progress(next(steps), FOLDS + 2)
 
-    family = model_named(model)
+    family = model_named(model, seed)
     fitted = family.fit(lab, space)
+    for line in lines:
+        if line.name in fitted.declined:
+            raise InputError(
+                f"--model {model} cannot predict {line.name}: {fitted.declined[line.name]}. "
+                f"Choose another model."
+            )
     step()
     folds = np.full(len(lab.ids), -1)
     folds[lab.measured] = assign_folds(lab.compounds[lab.measured], random_numbers(seed))
     held_out = hold_out(family, lab, folds, step)
     records = track_records(lab, held_out)
+    declined = {
+        name: f"{model} is not tested on {name}: with a fifth held out, {why}."
+        for name, why in held_out.declined.items()
+    }
+    declined |= {
+        name: f"{model} cannot predict {name}: {why}." for name, why in fitted.declined.items()
+    }
     return Learned(
-        lab, fitted, held_out, records, [w for record in records if (w := _record_warning(record))]
+        lab,
+        fitted,
+        held_out,
+        records,
+        [
+            w
+            for record in records
+            if (w := declined.get(record.property) or _record_warning(record))
+        ],
     )
 
 
@@ -180,3 +210,20 @@ def described(lines: Sequence[Line]) -> list[SpecLine]:
 
 def _or_none(values: Floats) -> list[float | None]:
     return [None if isnan(value) else value for value in values.tolist()]
+
+
+def new_ids(lab: Lab, count: int) -> list[str]:
+    """R1-1, R1-2, ...; the next round's are R2-1, R2-2, ..."""
+    rounds = [
+        int(found[1])
+        for compound in lab.ids
+        if (found := re.fullmatch(r"r(\d{1,6})-\d+", id_key(compound)))
+    ]
+    return [f"R{max(rounds, default=0) + 1}-{number}" for number in range(1, count + 1)]
+
+
+def chosen(flag: str, typed: str, spellings: Mapping[str, str]) -> str:
+    try:
+        return one_of(spellings)(typed)
+    except ValueError as error:
+        raise InputError(f"{flag}: {error}.") from None

@@ -22,7 +22,7 @@ from gumstock.api.saving import JSON, REPORT, input_paths, write_files
 from gumstock.recipes.checks import recipe_warnings
 from gumstock.recipes.materials import Materials
 from gumstock.results import Interval, Predicted, PredictedRow, behind_the_answer
-from gumstock.specs.limits import spec_lines, unit_warnings
+from gumstock.specs.limits import line_warnings, spec_lines
 from gumstock.tables.files import FilePath
 
 
@@ -66,7 +66,7 @@ def predict(
     lines = [] if project.spec is None else spec_lines(project.spec, lab)
     known = np.flatnonzero(aligned.predictable)
     with threads_for(lab):
-        learned = learn(lab, None, model, seed, progress)
+        learned = learn(lab, None, model, seed, progress, lines)
         found = predicted_rows(learned, [recipes.ids[i] for i in known], recipes.x[known], lines)
     by_row = dict(zip(known.tolist(), found, strict=True))
     nothing = {prop.name: Interval() for prop in lab.properties}
@@ -93,7 +93,7 @@ def predict(
         *aligned.notes,
         *recipe_warnings(recipes),
         *learned.warnings,
-        *unit_warnings(lines),
+        *line_warnings(lines),
         *extrapolation_warnings(rows),
         *warnings,
     ]

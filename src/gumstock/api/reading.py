@@ -17,6 +17,7 @@ from gumstock.recipes.lab import SYNTHETIC, Lab
 from gumstock.recipes.reading import read_table
 from gumstock.recipes.roles import Role
 from gumstock.specs.facts import column_choices, with_facts
+from gumstock.specs.planning import with_the_specs_columns
 from gumstock.specs.spec import Spec
 from gumstock.tables.files import FilePath, Table, is_spreadsheet, read_bytes, read_grids
 from gumstock.tables.forms import read_toml
@@ -73,7 +74,15 @@ def read_spec(spec: SpecLike, encoding: str | None = None) -> Spec:
     return found
 
 
-def read_project(data: Data, spec: SpecLike | None, options: ReadOptions) -> Project:
+def read_project(
+    data: Data,
+    spec: SpecLike | None,
+    options: ReadOptions,
+    *,
+    extending: bool = False,
+    family_column: str | None = None,
+) -> Project:
+    """When `extending`, the spec may name columns that the data lacks."""
     if unknown := set(options) - set(ReadOptions.__annotations__):
         raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
     given = None if spec is None else read_spec(spec, options.get("encoding"))
@@ -86,14 +95,20 @@ def read_project(data: Data, spec: SpecLike | None, options: ReadOptions) -> Pro
             )
         lab, stored, notes = data, None, []
     else:
-        lab, stored, notes = _read_file(data, given, options)
+        lab, stored, notes = _read_file(data, given, options, extending, family_column)
     in_use = given or stored
-    lab = with_facts(lab, in_use or Spec())
+    lab = with_facts(
+        with_the_specs_columns(lab, in_use) if extending and in_use else lab, in_use or Spec()
+    )
     return Project(lab, in_use, [SYNTHETIC] * lab.synthetic + notes + list(lab.notes))
 
 
 def _read_file(
-    data: Table, given: Spec | None, options: ReadOptions
+    data: Table,
+    given: Spec | None,
+    options: ReadOptions,
+    extending: bool,
+    family_column: str | None,
 ) -> tuple[Lab, Spec | None, list[str]]:
     grids = read_grids(data, options.get("encoding"))
     source = grids[0].source if grids else str(data)
@@ -109,13 +124,20 @@ def _read_file(
         notes.append(f"--encoding is for text files; {source} is a spreadsheet and needs none.")
     catalogue = load_catalogue(options.get("catalogue"), options.get("encoding"))
     flags = {"inputs": None, "properties": Role.PROPERTY, "ignore": Role.NOTE}
-    names = {flag: _split(options.get(flag)) for flag in flags}
+    names = {flag: split_names(options.get(flag)) for flag in flags}
     choices = [
         Choice(name, role, f"--{flag}") for flag, role in flags.items() for name in names[flag]
     ]
     only_chosen = bool(names["inputs"] and names["properties"])
-    choices += column_choices(given or stored or Spec())
+    choices += [
+        replace(c, optional=c.optional or extending)
+        for c in column_choices(given or stored or Spec())
+    ]
     choices += [replace(c, role=Role.NOTE) if only_chosen else c for c in sheets.choices]
+    if family_column:
+        choices.append(
+            Choice(family_column, Role.NOTE, "--hold-out", optional=True, last_resort=True)
+        )
     lab = read_table(sheets.data, source, catalogue, choices, only_chosen)
     if sheets.facts is not None:
         kept = {
@@ -127,19 +149,21 @@ def _read_file(
     return replace(lab, synthetic=_says_synthetic(grids)), stored, notes
 
 
-def read_recipes(new: Data, history: Lab, options: ReadOptions) -> Aligned:
-    """Recipes to predict or to choose among."""
+def read_recipes(
+    new: Data, history: Lab, options: ReadOptions, with_results: bool = False
+) -> Aligned:
+    """Recipes to predict, to choose among, or to validate on."""
     if not isinstance(new, Lab):
         grids = read_grids(new, options.get("encoding"))
         sheets = sort_sheets(grids)
         source = grids[0].source if grids else str(new)
-        choices = choices_like(history) + sheets.choices
+        choices = choices_like(history, with_results) + sheets.choices
         only_chosen = bool(options.get("inputs") and options.get("properties"))
         new = read_table(sheets.data, source, history.catalogue, choices, only_chosen, lenient=True)
     return align(new, history)
 
 
-def _split(names: object) -> list[str]:
+def split_names(names: object) -> list[str]:
     """A list, or one text with commas between names but not inside their brackets."""
     if isinstance(names, str):
         names = re.split(r",(?![^(\[]*[)\]])", names)

@@ -1,6 +1,5 @@
 """`suggest`: the recipes to mix next."""
 
-import re
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -13,9 +12,11 @@ from gumstock.api.check import describe_columns
 from gumstock.api.learning import (
     Learned,
     Progress,
+    chosen,
     described,
     extrapolation_warnings,
     learn,
+    new_ids,
     predicted_rows,
     random_numbers,
     threads_for,
@@ -27,20 +28,23 @@ from gumstock.api.summary import already_passing, describe_allowed, relaxations,
 from gumstock.arrays import Floats
 from gumstock.errors import InputError
 from gumstock.models.effects import effects
+from gumstock.models.slices import Slicer
 from gumstock.recipes.lab import Lab
+from gumstock.recipes.lookup import rows_named
 from gumstock.recipes.materials import Materials
 from gumstock.results import Neighbour, Suggested, SuggestedRow, behind_the_answer
 from gumstock.search.advise import USUAL_BATCH, Advice, Question, advise, input_spans
 from gumstock.search.objectives import distance
+from gumstock.search.published import METHODS, distance_to_targets
 from gumstock.search.verdict import passes
 from gumstock.specs.facts import in_the_labs_names
-from gumstock.specs.limits import spec_lines, unit_warnings
+from gumstock.specs.limits import line_warnings, spec_lines
+from gumstock.specs.matching import matching
 from gumstock.specs.recipe_space import recipe_space, within_the_spec
 from gumstock.specs.rules import Linear
 from gumstock.specs.spec import Spec
 from gumstock.specs.starter import starter_spec
 from gumstock.tables.files import FilePath
-from gumstock.tables.names import did_you_mean, id_key
 from gumstock.wording import counted, listed
 
 MOST_IN_A_BATCH = 100
@@ -59,10 +63,13 @@ class Suggestion(Suggested):
         from gumstock.report.pages import suggest_page
         from gumstock.workbook.write import write_workbook
 
-        lab = self.learned.lab
+        lab, fitted = self.learned.lab, self.learned.fitted
         with threads_for(lab):
             page = suggest_page(
-                self, lab, self.learned.held_out, effects(self.learned.fitted, lab, self.best)
+                self,
+                lab,
+                self.learned.held_out,
+                effects(dict.fromkeys(fitted.posteriors, fitted), Slicer(lab, self.best)),
             )
         workbook = write_workbook(
             self.history, in_the_labs_names(self.spec_as_given, self.history), self
@@ -78,6 +85,8 @@ def suggest(
     batch: int | None = None,
     candidates: "Data | None" = None,
     near: str | None = None,
+    match: str | None = None,
+    method: str = "chance",
     model: str = "gp",
     seed: int = 0,
     keep_suspects: bool = False,
@@ -87,15 +96,30 @@ def suggest(
     """The `batch` recipes (4 by default) with the best chance that one meets the spec.
 
     `candidates` ranks a given list instead: all of it, unless `batch` is given. `near` is the id
-    of a recipe to change as little as possible. `options` are those of `read_lab`.
+    of a recipe to change as little as possible, and `match` that of a sample whose results are
+    the targets. `method` may also be desirability, distance or bayesian. `options` are those of
+    `read_lab`.
     """
     if batch is not None and not 1 <= batch <= MOST_IN_A_BATCH:
         raise InputError(f"--batch: give a number from 1 to {MOST_IN_A_BATCH}, not {batch}.")
+    method = chosen("--method", method, dict.fromkeys(METHODS, ""))
+    if near is not None and method != "chance":
+        raise InputError(f"--near goes with the default method, not with --method {method}.")
     project = read_project(data, spec, options)
     lab, warnings = trusted(project.lab, keep_suspects)
-    wanted = _require_spec(project.spec, lab)
+    wanted = _require_spec(
+        project.spec if match is None else matching(project.spec or Spec(), lab, str(match)), lab
+    )
+    if wanted.cost.goal and method in ("distance", "bayesian"):
+        warnings.append(
+            f"--method {method} has no target for cost, so the goal to minimize it is not pursued."
+        )
     lines = spec_lines(wanted, lab)
-    anchor = None if near is None else _row_named(str(near), lab)
+    anchor = (
+        None
+        if near is None
+        else rows_named(str(near), lab, lab.has_recipe, "--near", "usable recipe")[0]
+    )
     start = None if anchor is None else lab.x[anchor]
     if candidates is None:
         listed_recipes, allowed = None, recipe_space(wanted, lab, start)
@@ -105,7 +129,9 @@ def suggest(
     materials = Materials(lab)
     met, obeyed = passes(lab, lines), within_the_spec(wanted, lab)
     with threads_for(lab):
-        learned = learn(lab, None if listed_recipes else allowed.space, model, seed, progress)
+        learned = learn(
+            lab, None if listed_recipes else allowed.space, model, seed, progress, lines
+        )
         question = Question(
             lab,
             learned.fitted,
@@ -117,6 +143,7 @@ def suggest(
             start,
             listed_recipes.recipes.x if listed_recipes else None,
             allowed.cost_cap,
+            method,
         )
         advice = advise(
             question, batch or (None if listed_recipes else USUAL_BATCH), random_numbers(seed)
@@ -124,7 +151,7 @@ def suggest(
         ids = (
             listed_recipes.ids_of(advice.x)
             if listed_recipes
-            else _new_ids(project.lab, len(advice.x))
+            else new_ids(project.lab, len(advice.x))
         )
         size = min(batch or USUAL_BATCH, len(ids))
         rows = _rows(learned, question, advice, ids, anchor, wanted, materials)
@@ -140,7 +167,7 @@ def suggest(
         *project.notes,
         *already,
         *learned.warnings,
-        *unit_warnings(lines),
+        *line_warnings(lines),
         *allowed.notes,
         *(f"Every new recipe keeps the sum {text}." for text in sums),
         *_batch_warnings(lab, rows, batch or (0 if listed_recipes else USUAL_BATCH)),
@@ -153,6 +180,7 @@ def suggest(
         source=lab.source,
         columns=describe_columns(lab),
         warnings=warnings,
+        method=method,
         verdict=advice.verdict,
         blocking=advice.blocking,
         summary=summarise(question, advice, rows, size, relax) + already,
@@ -185,26 +213,6 @@ def _require_spec(spec: Spec | None, lab: Lab) -> Spec:
     )
 
 
-def _row_named(compound: str, lab: Lab) -> int:
-    recipes = np.flatnonzero(lab.has_recipe).tolist()
-    for i in recipes:
-        if id_key(lab.ids[i]) == id_key(compound):
-            return i
-    ids = [lab.ids[i] for i in recipes]
-    hint = did_you_mean(compound, ids) or f" The recipes are {listed(dict.fromkeys(ids), most=12)}."
-    raise InputError(f"--near: {lab.source} has no usable recipe '{compound}'.{hint}")
-
-
-def _new_ids(lab: Lab, count: int) -> list[str]:
-    """R1-1, R1-2, ...; the next round's are R2-1, R2-2, ..."""
-    rounds = [
-        int(found[1])
-        for compound in lab.ids
-        if (found := re.fullmatch(r"r(\d{1,6})-\d+", id_key(compound)))
-    ]
-    return [f"R{max(rounds, default=0) + 1}-{number}" for number in range(1, count + 1)]
-
-
 def _rows(
     learned: Learned,
     question: Question,
@@ -216,6 +224,8 @@ def _rows(
 ) -> list[SuggestedRow]:
     lab, spans = question.lab, input_spans(question.lab, question.space)
     mixed = np.flatnonzero(lab.measured)
+    values = {line.name: learned.fitted.values(advice.x, line.name) for line in question.lines}
+    off_target = distance_to_targets(question.lines, values)
     rows = []
     for i, (x, row) in enumerate(
         zip(advice.x, predicted_rows(learned, ids, advice.x, list(question.lines)), strict=True)
@@ -230,6 +240,7 @@ def _rows(
                 chance_of_improving=None
                 if advice.improving is None
                 else float(advice.improving[i]),
+                distance=float(off_target[i]),
                 mix=materials.mix(x, spec.mixer.volume, spec.mixer.fill_factor),
             )
         )

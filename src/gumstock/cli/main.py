@@ -11,13 +11,30 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import gumstock
+from gumstock.cli.options import (
+    Catalogue,
+    Data,
+    Encoding,
+    Ignore,
+    Inputs,
+    Json,
+    KeepSuspects,
+    Model,
+    Out,
+    Overwrite,
+    Properties,
+    Seed,
+    SpecFile,
+    read_options,
+)
 from gumstock.errors import InputError
 
 if TYPE_CHECKING:
     from gumstock.api.check import Check
+    from gumstock.api.fit import Fit
     from gumstock.api.learning import Progress
+    from gumstock.api.plan import Plan
     from gumstock.api.predict import Prediction
-    from gumstock.api.reading import ReadOptions
     from gumstock.api.suggest import Suggestion
 
 app = typer.Typer(
@@ -26,49 +43,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-
-Data = Annotated[
-    Path, typer.Argument(metavar="DATA", help="Recipes and results: xlsx, xls, ods, CSV or text.")
-]
-SpecFile = Annotated[
-    Path | None,
-    typer.Option(
-        "--spec",
-        metavar="FILE",
-        help="The spec, as TOML or a workbook. Default: DATA's spec sheets.",
-    ),
-]
-Inputs = Annotated[list[str] | None, typer.Option(metavar="A,B", help="Columns that are inputs.")]
-Properties = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="X,Y", help="Columns that are results. With --inputs, all others are ignored."
-    ),
-]
-Ignore = Annotated[list[str] | None, typer.Option(metavar="A,B", help="Columns to leave out.")]
-Catalogue = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Your own ingredients and properties, as TOML.")
-]
-Encoding = Annotated[
-    str | None, typer.Option(metavar="NAME", help="A text file's code page, such as cp1251.")
-]
-Model = Annotated[str, typer.Option(metavar="NAME", help="The model: gp.")]
-Seed = Annotated[int, typer.Option(metavar="N", help="Same seed, same answer.")]
-KeepSuspects = Annotated[
-    bool,
-    typer.Option(
-        "--keep-suspects", help="Learn from values that look like a slipped decimal point."
-    ),
-]
-Out = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="Where to write. Default: a new folder.")
-]
-Overwrite = Annotated[
-    bool, typer.Option("--overwrite", help="Replace earlier results in the folder.")
-]
-Json = Annotated[
-    bool, typer.Option("--json", help="Print one JSON object; write files only with --out.")
-]
 
 
 def run() -> None:
@@ -106,7 +80,10 @@ def main(
 @app.command()
 def example(
     name: Annotated[
-        str, typer.Argument(metavar="NAME", help="tyre-tread (a real study) or synthetic-lab.")
+        str,
+        typer.Argument(
+            metavar="NAME", help="tyre-tread (a real study), synthetic-lab or foam-blends."
+        ),
     ],
     folder: Annotated[Path, typer.Argument(metavar="DIR")],
     overwrite: Overwrite = False,
@@ -138,7 +115,7 @@ def check(
     """Show how the sheet was read, and what looks wrong in it."""
     if model is not None or seed is not None:
         print("check fits no model, so --model and --seed change nothing.", file=sys.stderr)
-    options = _read_options(inputs, properties, ignore, catalogue, encoding)
+    options = read_options(inputs, properties, ignore, catalogue, encoding)
     _answer("check", lambda _: gumstock.check(data, spec, **options), out, overwrite, json)
 
 
@@ -156,6 +133,12 @@ def suggest(
     near: Annotated[
         str | None, typer.Option(metavar="ID", help="Change this recipe as little as possible.")
     ] = None,
+    match: Annotated[
+        str | None, typer.Option(metavar="ID", help="Take the targets from this sample's results.")
+    ] = None,
+    method: Annotated[
+        str, typer.Option(metavar="NAME", help="chance, desirability, distance or bayesian.")
+    ] = "chance",
     inputs: Inputs = None,
     properties: Properties = None,
     ignore: Ignore = None,
@@ -169,13 +152,23 @@ def suggest(
     json: Json = False,
 ) -> None:
     """The recipes to mix next, and the chance that each meets the spec."""
-    options = _read_options(inputs, properties, ignore, catalogue, encoding)
+    options = read_options(inputs, properties, ignore, catalogue, encoding)
 
     def compute(progress: "Progress | None") -> "Suggestion":
         return gumstock.suggest(
-            data, spec, batch=batch, candidates=candidates, near=near, model=model, seed=seed,
-            keep_suspects=keep_suspects, progress=progress, **options,
-        )  # fmt: skip
+            data,
+            spec,
+            batch=batch,
+            candidates=candidates,
+            near=near,
+            match=match,
+            method=method,
+            model=model,
+            seed=seed,
+            keep_suspects=keep_suspects,
+            progress=progress,
+            **options,
+        )
 
     _answer("suggest", compute, out, overwrite, json)
 
@@ -198,7 +191,7 @@ def predict(
     json: Json = False,
 ) -> None:
     """The properties of new recipes, with 95% intervals."""
-    options = _read_options(inputs, properties, ignore, catalogue, encoding)
+    options = read_options(inputs, properties, ignore, catalogue, encoding)
 
     def compute(progress: "Progress | None") -> "Prediction":
         return gumstock.predict(
@@ -215,23 +208,127 @@ def predict(
     _answer("predict", compute, out, overwrite, json)
 
 
-def _read_options(
-    inputs: list[str] | None,
-    properties: list[str] | None,
-    ignore: list[str] | None,
-    catalogue: Path | None,
-    encoding: str | None,
-) -> "ReadOptions":
-    def joined(repeats: list[str] | None) -> str | None:
-        return ",".join(repeats) if repeats else None
+@app.command()
+def fit(
+    data: Data,
+    spec: SpecFile = None,
+    model: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="A,B", help="Models to compare, such as gp,rsm:stepwise. Default: all nine."
+        ),
+    ] = None,
+    hold_out: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Hold out whole families, by this column.")
+    ] = None,
+    repeats: Annotated[int, typer.Option(metavar="N", help="How many random splits to score.")] = 1,
+    augment: Annotated[
+        bool, typer.Option("--augment", help="Add made-up rows to each training fold.")
+    ] = False,
+    as_published: Annotated[
+        bool,
+        typer.Option(
+            "--as-published", help="Also score as the papers did: by row, and augmenting first."
+        ),
+    ] = False,
+    validate: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also score on this outside table.")
+    ] = None,
+    axes: Annotated[
+        str | None, typer.Option(metavar="A,B", help="The two inputs of the report's surfaces.")
+    ] = None,
+    inputs: Inputs = None,
+    properties: Properties = None,
+    ignore: Ignore = None,
+    catalogue: Catalogue = None,
+    encoding: Encoding = None,
+    seed: Seed = 0,
+    keep_suspects: KeepSuspects = False,
+    out: Out = None,
+    overwrite: Overwrite = False,
+    json: Json = False,
+) -> None:
+    """Validate, compare and explain models."""
+    options = read_options(inputs, properties, ignore, catalogue, encoding)
 
-    return {
-        "inputs": joined(inputs),
-        "properties": joined(properties),
-        "ignore": joined(ignore),
-        "catalogue": catalogue,
-        "encoding": encoding,
-    }
+    def compute(progress: "Progress | None") -> "Fit":
+        return gumstock.fit(
+            data,
+            spec,
+            model=",".join(model or []),
+            hold_out=hold_out,
+            repeats=repeats,
+            augment=augment,
+            as_published=as_published,
+            validate=validate,
+            axes=axes,
+            seed=seed,
+            keep_suspects=keep_suspects,
+            progress=progress,
+            **options,
+        )
+
+    _answer("fit", compute, out, overwrite, json)
+
+
+@app.command()
+def plan(
+    spec: Annotated[Path, typer.Argument(metavar="SPEC", help="A spec with each input's range.")],
+    runs: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="How many in all. Default: what the design needs."),
+    ] = None,
+    design: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME", help="optimal, factorial, screening, ccd, box-behnken or space-filling."
+        ),
+    ] = "optimal",
+    data: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Past recipes to extend.")
+    ] = None,
+    centre: Annotated[
+        int | None,
+        typer.Option("--centre", "--center", metavar="N", help="How many centre points."),
+    ] = None,
+    replicates: Annotated[
+        int, typer.Option(metavar="N", help="How often to run the whole design.")
+    ] = 1,
+    order: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="For optimal: linear, interaction or quadratic."),
+    ] = None,
+    axial: Annotated[
+        str | None, typer.Option(metavar="NAME", help="For ccd: orthogonal, rotatable or face.")
+    ] = None,
+    inputs: Inputs = None,
+    properties: Properties = None,
+    ignore: Ignore = None,
+    catalogue: Catalogue = None,
+    encoding: Encoding = None,
+    seed: Seed = 0,
+    out: Out = None,
+    overwrite: Overwrite = False,
+    json: Json = False,
+) -> None:
+    """The first experiments, when there is little or no data."""
+    options = read_options(inputs, properties, ignore, catalogue, encoding)
+
+    def compute(_: "Progress | None") -> "Plan":
+        return gumstock.plan(
+            spec,
+            runs,
+            design=design,
+            data=data,
+            centre=centre,
+            replicates=replicates,
+            order=order,
+            axial=axial,
+            seed=seed,
+            **options,
+        )
+
+    _answer("plan", compute, out, overwrite, json)
 
 
 @contextmanager
@@ -245,16 +342,18 @@ def _clear_errors() -> Iterator[None]:
 
 def _answer(
     command: str,
-    compute: Callable[["Progress | None"], "Check | Prediction | Suggestion"],
+    compute: Callable[["Progress | None"], "Check | Fit | Plan | Prediction | Suggestion"],
     out: Path | None,
     overwrite: bool,
     json: bool,
 ) -> None:
-    from gumstock.api.saving import new_folder
+    from gumstock.api.saving import JSON, REPORT, new_folder, require_room
 
     with _clear_errors():
         if overwrite and out is None:
             raise InputError("--overwrite needs --out: without it, results go to a new folder.")
+        if out is not None:  # before the long work, not after it
+            require_room(out, [REPORT, JSON], overwrite)
         if json:
             answer = compute(None)
             if out is not None:

@@ -3,6 +3,7 @@
 import json
 import shlex
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,8 +14,8 @@ from rich.table import Table
 from rich.text import Text
 
 from gumstock.api.saving import REPORT, WORKBOOK
-from gumstock.report import tables
-from gumstock.results import Checked, Predicted, Suggested
+from gumstock.report import fit_tables, tables
+from gumstock.results import Checked, Compared, Planned, Predicted, Suggested
 from gumstock.wording import counted
 
 _TONES = {"good": "bold green", "doubtful": "bold yellow", "bad": "bold red", "faint": "dim"}
@@ -35,62 +36,82 @@ def progress_bar() -> Iterator[Callable[[int, int], None] | None]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def show(answer: Checked | Predicted | Suggested, folder: Path) -> None:
+def show(answer: Checked | Compared | Planned | Predicted | Suggested, folder: Path) -> None:
     # A file or a pipe has no edge to wrap at.
     console = Console(highlight=False, width=None if sys.stdout.isatty() else 160)
-
-    def say(line: str = "", style: str = "") -> None:
-        console.print(Text(line, style), soft_wrap=True)
-
-    said: list[str] = []
+    if isinstance(answer, Suggested):
+        _say(console, tables.VERDICTS[answer.verdict], style=_TONES[_VERDICT_TONES[answer.verdict]])
+    said = answer.layout if isinstance(answer, Checked) else getattr(answer, "summary", [])
+    _say(console, *said)
     if isinstance(answer, Checked):
-        for line in answer.layout:
-            say(line)
-        origins = [row.origin for row in answer.rows]
-        say(
-            f"{counted(len(origins), 'row')}: "
-            + ", ".join(f"{origins.count(o)} {o}" for o in dict.fromkeys(origins))
-            + "."
+        origins = Counter(row.origin for row in answer.rows)
+        _say(
+            console,
+            f"{counted(len(answer.rows), 'row')}: "
+            f"{', '.join(f'{n} {origin}' for origin, n in origins.items())}.",
         )
         _print(console, tables.columns(answer))
+    elif isinstance(answer, Compared):
+        _show_comparison(console, answer)
+    elif isinstance(answer, Planned):
+        _print(console, tables.runs(answer))
+        _print(console, tables.estimates(answer))
     else:
-        detailed = len(answer.rows) if len(answer.rows) <= 8 else 0
-        if isinstance(answer, Suggested):
-            said, detailed = answer.summary, answer.batch_size
-            say(tables.VERDICTS[answer.verdict], _TONES[_VERDICT_TONES[answer.verdict]])
-            for sentence in said:
-                say(sentence)
-        across = max(2, (console.width - 20) // 15)
-        for start in range(0, detailed, across):
-            rows = answer.rows[start : min(start + across, detailed)]
-            _print(console, tables.recipes(answer, rows))
-            _print(
-                console,
-                tables.predictions(answer, rows),
-                "Predictions (95% intervals)"
-                + ", and the chance to meet each line" * bool(answer.spec),
-            )
-        if len(answer.rows) > detailed:
-            _print(console, tables.overview(answer, answer.rows[:_MOST_LISTED]))
-            if len(answer.rows) > _MOST_LISTED:
-                say(f"... and {len(answer.rows) - _MOST_LISTED} more in the report.")
-        _print(console, tables.track_record(answer), "Track record, on compounds held out")
-    warnings = [warning for warning in answer.warnings if warning not in said]
+        _show_predictions(console, answer)
+    warnings = [f"- {warning}" for warning in answer.warnings if warning not in said]
     most = len(warnings) if isinstance(answer, Checked) else _MOST_WARNINGS
-    say()
-    say("Warnings" if warnings else "No warnings.", "bold")
-    for warning in warnings[:most]:
-        say(f"- {warning}")
-    if len(warnings) > most:
-        say(f"... and {len(warnings) - most} more in the report.")
-    say()
-    say(f"Report: {folder / REPORT}")
-    if isinstance(answer, Suggested):
-        say(f"Workbook: {folder / WORKBOOK}")
-        say(
-            f"Type the results into that workbook, then: "
-            f"gumstock suggest {_quoted(folder / WORKBOOK)}"
+    _say(console, "", "Warnings" if warnings else "No warnings.", style="bold")
+    _say(
+        console,
+        *warnings[:most],
+        *_and_more(len(warnings) - most),
+        "",
+        f"Report: {folder / REPORT}",
+    )
+    if isinstance(answer, Suggested | Planned):
+        book = folder / WORKBOOK
+        _say(
+            console,
+            f"Workbook: {book}",
+            f"Type the results into that workbook, then: gumstock suggest {_quoted(book)}",
         )
+
+
+def _say(console: Console, *lines: str, style: str = "") -> None:
+    for line in lines:
+        console.print(Text(line, style), soft_wrap=True)
+
+
+def _and_more(count: int) -> list[str]:
+    return [f"... and {count} more in the report."] * (count > 0)
+
+
+def _show_predictions(console: Console, answer: Predicted | Suggested) -> None:
+    detailed = (
+        answer.batch_size
+        if isinstance(answer, Suggested)
+        else len(answer.rows) * (len(answer.rows) <= 8)
+    )
+    across = max(2, (console.width - 20) // 15)
+    title = "Predictions (95% intervals)" + ", and the chance to meet each line" * bool(answer.spec)
+    for start in range(0, detailed, across):
+        rows = answer.rows[start : min(start + across, detailed)]
+        _print(console, tables.recipes(answer, rows))
+        _print(console, tables.predictions(answer, rows), title)
+    if len(answer.rows) > detailed:
+        _print(console, tables.overview(answer, answer.rows[:_MOST_LISTED]))
+        _say(console, *_and_more(len(answer.rows) - _MOST_LISTED))
+    _print(console, tables.track_record(answer), "Track record, on compounds held out")
+
+
+def _show_comparison(console: Console, answer: Compared) -> None:
+    for name in dict.fromkeys(row.property for row in answer.rows):
+        _print(console, fit_tables.scores(answer, [name], brief=True), name)
+        # Asked for alone, a surface is the answer; among other models, it is in the report.
+        if (surface := answer.surfaces.get(name)) and len({row.model for row in answer.rows}) == 1:
+            for table in (fit_tables.fit_summary, fit_tables.coefficients, fit_tables.anova):
+                _print(console, table(surface))
+            _say(console, "", fit_tables.equation(name, surface))
 
 
 def show_example(paths: Sequence[Path], as_json: bool) -> None:
@@ -136,6 +157,7 @@ def _cell(entry: tables.Entry) -> Text:
         if entry.aside and entry.text
         else entry.aside
     )
+    indent = "  " * int(entry.tone.removeprefix("deep-")) if entry.tone.startswith("deep-") else ""
     return Text.assemble(
-        (entry.text, _TONES.get(entry.tone, "")), (" " * bool(aside) + aside, "dim")
+        indent, (entry.text, _TONES.get(entry.tone, "")), (" " * bool(aside) + aside, "dim")
     )

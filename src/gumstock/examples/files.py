@@ -6,6 +6,7 @@ from importlib.resources import files
 import numpy as np
 
 from gumstock.examples import synthetic
+from gumstock.examples.foam import foam_table
 from gumstock.recipes.lab import SYNTHETIC
 
 _COMPOUNDS = 36
@@ -67,4 +68,8 @@ def _synthetic_lab() -> dict[str, bytes]:
 EXAMPLES: dict[str, Callable[[], dict[str, bytes]]] = {
     "tyre-tread": lambda: _bundled("tyre-tread.csv", "tyre-tread.toml"),
     "synthetic-lab": _synthetic_lab,
+    "foam-blends": lambda: {
+        "synthetic-foam.csv": foam_table().encode(),
+        **_bundled("synthetic-foam.toml"),
+    },
 }

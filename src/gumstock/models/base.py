@@ -1,17 +1,19 @@
 """What every model offers: forecasts for single recipes, and joint draws for a batch."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 from scipy.special import log_ndtr, ndtri
 
-from gumstock.arrays import Floats
-from gumstock.models.features import Features
+from gumstock.arrays import Floats, Ints
 from gumstock.models.scales import Scale
-from gumstock.recipes.lab import Lab
+from gumstock.recipes.lab import Lab, Property
 from gumstock.specs.space import Space
+
+Step = Callable[[], None]
 
 _CHUNK = 2000  # recipes at a time, which bounds the memory
 
@@ -53,6 +55,8 @@ class Posterior(Protocol):
     scale: Scale
     noise: float  # the standard deviation of a test
 
+    def mean(self, features: Floats) -> Floats: ...
+
     def marginal(self, features: Floats) -> tuple[Floats, Floats]:
         """Mean and variance, without test noise."""
 
@@ -62,8 +66,18 @@ class Posterior(Protocol):
 
 @dataclass(frozen=True)
 class Fitted:
-    features: Features
+    features: Callable[[Floats], Floats]
     posteriors: Mapping[str, Posterior]  # a property with no results has none
+    declined: Mapping[str, str] = field(default_factory=dict)  # why another property has none
+
+    def values(self, x: Floats, name: str) -> Floats:
+        """The predictions alone, which are far quicker than their intervals."""
+        posterior = self.posteriors[name]
+        means = [
+            posterior.mean(self.features(x[start : start + _CHUNK]))
+            for start in range(0, len(x), _CHUNK)
+        ]
+        return posterior.scale.from_model(np.concatenate(means))
 
     def predict(
         self, x: Floats, names: Iterable[str] | None = None, noise: bool = True
@@ -99,6 +113,96 @@ class Fitted:
         return draws
 
 
-class Model(Protocol):
+class Declined(Exception):
+    """A model cannot be fitted to one property. The message says why."""
+
+
+class Model(ABC):
     def fit(self, lab: Lab, space: Space | None = None) -> Fitted:
         """Learn each property from the measured rows that have a result for it."""
+        return next(self.fit_each([lab], space))
+
+    @abstractmethod
+    def fit_each(
+        self, labs: Sequence[Lab], space: Space | None = None, step: Step = lambda: None
+    ) -> Iterator[Fitted]:
+        """Several tables at once, such as the folds of one. `step` is called once per table."""
+
+
+F = TypeVar("F", bound=Callable[[Floats], Floats])
+
+
+@dataclass(frozen=True)
+class Task(Generic[F]):
+    """One property of one table."""
+
+    made_by: F
+    features: Floats
+    y: Floats
+    side: Ints
+    compounds: Ints
+    replicates: Ints
+    prop: Property
+
+    @property
+    def scale(self) -> Scale:
+        return Scale(self.prop.low, self.prop.high)
+
+
+class PerProperty(Model, Generic[F]):
+    """A model that learns each property apart from the others."""
+
+    takes_bounds = False  # otherwise results such as ">600" are left out
+
+    @abstractmethod
+    def encode(self, lab: Lab, space: Space | None) -> F: ...
+
+    @abstractmethod
+    def learn(self, task: Task[F]) -> Posterior: ...
+
+    def learn_each(self, tasks: Sequence[Task[F]]) -> Iterator[Posterior | Declined]:
+        for task in tasks:
+            try:
+                yield self.learn(task)
+            except Declined as declined:
+                yield declined
+
+    def fit_each(
+        self, labs: Sequence[Lab], space: Space | None = None, step: Step = lambda: None
+    ) -> Iterator[Fitted]:
+        encoders = [self.encode(lab, space) for lab in labs]
+        tasks = [
+            list(self._tasks(lab, encoder)) for lab, encoder in zip(labs, encoders, strict=True)
+        ]
+        learned = self.learn_each([task for some in tasks for task in some])
+        for encoder, some in zip(encoders, tasks, strict=True):
+            outcomes = {task.prop.name: next(learned) for task in some}
+            posteriors = {
+                name: got for name, got in outcomes.items() if not isinstance(got, Declined)
+            }
+            declined = {
+                name: str(got) for name, got in outcomes.items() if isinstance(got, Declined)
+            }
+            step()
+            yield Fitted(encoder, posteriors, declined)
+
+    def _tasks(self, lab: Lab, encoder: F) -> Iterator[Task[F]]:
+        table = encoder(lab.x)
+        for j, prop in enumerate(lab.properties):
+            known = lab.measured & np.isfinite(lab.y[:, j])
+            rows = known & (self.takes_bounds | (lab.side[:, j] == 0))
+            if known.any():
+                yield Task(
+                    encoder,
+                    table[rows],
+                    lab.y[rows, j],
+                    lab.side[rows, j],
+                    lab.compounds[rows],
+                    lab.replicates[rows],
+                    prop,
+                )
+
+
+def least_spread(y: Floats) -> float:
+    """A floor on a fitted standard deviation, so that an exact fit still gives an interval."""
+    return 1e-6 * float(np.abs(y).mean() or 1.0)

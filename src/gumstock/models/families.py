@@ -1,16 +1,60 @@
-"""The models that `--model` can name."""
+"""The models that `--model` can name. A name may carry options, as in rsm:cubic:stepwise."""
 
 from gumstock.errors import InputError
 from gumstock.models.base import Model
-from gumstock.models.gp import GaussianProcess
+from gumstock.tables.names import did_you_mean
 from gumstock.wording import listed
 
-MODELS: dict[str, Model] = {"gp": GaussianProcess()}
+OPTIONS: dict[str, tuple[str, ...]] = {
+    "mean": (),
+    "linear": (),
+    "ridge": (),
+    "rsm": ("linear", "interaction", "quadratic", "cubic", "stepwise"),
+    "gp": ("rbf",),
+    "svr": (),
+    "forest": (),
+    "xgb": ("paper", "tuned"),
+    "ann": ("search",),
+}
 
 
-def model_named(name: str) -> Model:
-    if name.casefold() not in MODELS:
-        raise InputError(
-            f"--model: there is no model '{name}'. Choose {listed(MODELS, last='or')}."
-        )
-    return MODELS[name.casefold()]
+def model_named(name: str, seed: int = 0) -> Model:
+    """Each family's library is imported here, on first use."""
+    family, *options = name.strip().casefold().split(":")
+    if family not in OPTIONS:
+        hint = did_you_mean(family, OPTIONS) or f" Choose {listed(OPTIONS, last='or')}."
+        raise InputError(f"--model: there is no model '{name}'.{hint}")
+    orders = [option for option in options if option != "stepwise"]
+    if set(options) - set(OPTIONS[family]) or (family == "rsm" and len(orders) > 1):
+        choices = listed((f"{family}:{option}" for option in OPTIONS[family]), last="or")
+        raise InputError(f"--model: there is no model '{name}'. Choose {choices or family}.")
+    match family:
+        case "gp":
+            from gumstock.models.gp import GaussianProcess
+
+            return GaussianProcess(rbf="rbf" in options)
+        case "svr":
+            from gumstock.models.svr import SupportVectors
+
+            return SupportVectors(seed)
+        case "forest":
+            from gumstock.models.forest import Forest
+
+            return Forest(seed)
+        case "xgb":
+            from gumstock.models.boosting import Boosting
+
+            return Boosting(seed, paper="paper" in options, tuned="tuned" in options)
+        case "ann":
+            from gumstock.models.network import Network
+
+            return Network(seed, search="search" in options)
+    from gumstock.models.polynomial import Ridge, Surface
+
+    if family == "rsm":
+        return Surface(orders[0] if orders else "quadratic", stepwise="stepwise" in options)
+    return (
+        Ridge()
+        if family == "ridge"
+        else Surface("linear" if family == "linear" else None, mixtures=False)
+    )

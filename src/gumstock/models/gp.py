@@ -7,13 +7,12 @@ from scipy.linalg import blas
 from scipy.special import log_ndtr
 
 from gumstock.arrays import Floats, Ints
-from gumstock.errors import InputError
-from gumstock.models.base import Fitted
+from gumstock.models.base import Declined, PerProperty, Task
 from gumstock.models.features import Features
 from gumstock.models.kernel import Kernel, factorise
 from gumstock.models.scales import Scale, candidate_scales
 from gumstock.models.tuning import tune
-from gumstock.recipes.lab import Lab, Property
+from gumstock.recipes.lab import Lab
 from gumstock.specs.space import Space
 
 MOST_RESULTS = 4000  # per property: memory grows with the square, and time with the cube
@@ -36,6 +35,11 @@ class Process:
     spread: float
     noise: float
     doubt: float
+
+    def mean(self, features: Floats) -> Floats:
+        return np.asarray(
+            self.kernel(features, self.features) @ self.alpha * self.spread + self.centre
+        )
 
     def marginal(self, features: Floats) -> tuple[Floats, Floats]:
         mean, explained = self._condition(features)
@@ -60,30 +64,25 @@ def condition(
     return root, root @ targets @ root
 
 
-class GaussianProcess:
-    def fit(self, lab: Lab, space: Space | None = None) -> Fitted:
-        features = Features(lab, space)
-        table = features(lab.x)
-        posteriors = {}
-        for j, prop in enumerate(lab.properties):
-            rows = lab.measured & np.isfinite(lab.y[:, j])
-            if rows.sum() > MOST_RESULTS:
-                raise InputError(
-                    f"{lab.source}: {prop.name} has {rows.sum():,} results, "
-                    f"and the model takes up to "
-                    f"{MOST_RESULTS:,}. Keep one family of compounds per file."
-                )
-            if rows.any():
-                compounds = len(set(lab.replicates[rows].tolist()))
-                posteriors[prop.name] = _learn(
-                    table[rows], features, lab.y[rows, j], lab.side[rows, j], prop, compounds
-                )
-        return Fitted(features, posteriors)
+@dataclass(frozen=True)
+class GaussianProcess(PerProperty[Features]):
+    rbf: bool = False  # the squared-exponential curve in place of Matérn's
+    takes_bounds = True
+
+    def encode(self, lab: Lab, space: Space | None) -> Features:
+        return Features(lab, space)
+
+    def learn(self, task: Task[Features]) -> Process:
+        if len(task.y) > MOST_RESULTS:
+            raise Declined(
+                f"it has {len(task.y):,} results, and this model takes up to {MOST_RESULTS:,}"
+            )
+        return _learn(task, self.rbf)
 
 
-def _learn(
-    features: Floats, made_by: Features, y: Floats, side: Ints, prop: Property, recipes: int
-) -> Process:
+def _learn(task: Task[Features], rbf: bool) -> Process:
+    features, made_by, y, side, prop = task.features, task.made_by, task.y, task.side, task.prop
+    recipes = len(set(task.replicates.tolist()))
     scales = candidate_scales(y, prop.low, prop.high)
     versions = np.array([scale.to_model(y) for scale in scales])
     slopes = np.array([scale.log_slope(y) for scale in scales])
@@ -100,11 +99,11 @@ def _learn(
     inputs = made_by.inputs
 
     extra = np.zeros(len(y))
-    kernel, best = tune(features, inputs, versions, slopes, extra, wide)
+    kernel, best = tune(features, inputs, versions, slopes, extra, wide, rbf)
     targets = versions[best]
     for _ in range(2 if side.any() else 0):
         targets, extra = _stand_ins_for_bounds(kernel, features, versions[best], side)
-        kernel, _ = tune(features, inputs, targets[None], slopes[[best]], extra, wide)
+        kernel, _ = tune(features, inputs, targets[None], slopes[[best]], extra, wide, rbf)
     doubt, spread = 1 + _DOUBT / recipes, float(spreads[best])
     return Process(
         kernel,

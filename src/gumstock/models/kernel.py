@@ -23,11 +23,12 @@ class Kernel:
     trend: float
     noise: float
     slopes: Floats | float = 0.0  # a further, fixed prior on each feature's slope
+    rbf: bool = False
 
     def __call__(self, a: Floats, b: Floats) -> Floats:
         products, r = self._geometry(a, b)
         products *= self.trend**2
-        products += _matern(r, self.signal)[0]
+        products += self._curve(r)[0]
         products += self._fixed(a, b)
         return products
 
@@ -35,6 +36,12 @@ class Kernel:
         return np.asarray(
             self.signal**2 + a**2 @ ((self.trend / self.lengths) ** 2 + self.slopes**2) + CONSTANT
         )
+
+    def _curve(self, r: Floats) -> tuple[Floats, Floats]:
+        if not self.rbf:
+            return _matern(r, self.signal)
+        curve = self.signal**2 * np.exp(r * r / -10)
+        return curve, curve
 
     def _fixed(self, a: Floats, b: Floats) -> Floats | float:
         return (a * self.slopes**2) @ b.T + CONSTANT if np.any(self.slopes) else CONSTANT
@@ -52,8 +59,7 @@ class Kernel:
     def with_slopes(self, a: Floats) -> tuple[Floats, Floats, Floats]:
         """Among the rows of `a`: the whole covariance, its curve, and −2·d(curve)/d(r²)."""
         covariance, r = self._geometry(a, a)
-        curve, slope = _matern(r, self.signal)
-        slope *= 5 / 3
+        curve, slope = self._curve(r)
         covariance *= self.trend**2
         covariance += curve
         covariance += self._fixed(a, a)
@@ -61,7 +67,7 @@ class Kernel:
 
 
 def _matern(r: Floats, signal: float) -> tuple[Floats, Floats]:
-    """signal²·e⁻ʳ times (1 + r + r²/3), and times (1 + r). Overwrites r."""
+    """signal²·e⁻ʳ times (1 + r + r²/3), and times 5(1 + r)/3. Overwrites r."""
     decay = 2 * np.log(signal) - r
     np.exp(decay, out=decay)
     slope = decay * r
@@ -69,6 +75,7 @@ def _matern(r: Floats, signal: float) -> tuple[Floats, Floats]:
     r /= 3
     slope += decay
     r += slope
+    slope *= 5 / 3
     return r, slope
 
 

@@ -24,6 +24,7 @@ def tune(
     log_slopes: Floats,
     extra_variance: Floats,
     slopes: Floats,
+    rbf: bool,
 ) -> tuple[Kernel, int]:
     """The kernel, and which of several scalings of one result has the most evidence.
 
@@ -38,7 +39,7 @@ def tune(
 
     def kernel_at(theta: Floats) -> Kernel:
         signal, trend, noise = np.exp(theta[-3:]).tolist()
-        return Kernel(np.exp(theta[inputs]), signal, trend, noise, slopes)
+        return Kernel(np.exp(theta[inputs]), signal, trend, noise, slopes, rbf)
 
     def evaluate(theta: Floats) -> tuple[float, Floats, Floats, int]:
         parts = [

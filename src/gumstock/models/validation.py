@@ -1,17 +1,17 @@
 """The track record: errors on compounds that the model had not seen."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from gumstock.arrays import Floats, Ints
-from gumstock.models.base import Model
+from gumstock.arrays import Floats, Ints, Mask
+from gumstock.models.base import Model, Step
+from gumstock.models.scores import Errors
 from gumstock.recipes.checks import repeatability
 from gumstock.recipes.lab import Lab
 
 FOLDS = 5
-_FEWEST_COMPOUNDS = 5
+FEWEST_COMPOUNDS = 5
 # Luck alone can put a useless model's error a tenth under the mean's. So it must be plainly
 # smaller, or else smaller compound after compound (a one-sided paired test at 95%).
 _PLAINLY_BETTER, _A_LITTLE_BETTER, _SIGNIFICANT = 0.7, 0.95, 1.645
@@ -39,58 +39,82 @@ class HeldOut:
     low: Floats
     high: Floats
     mean: Floats
+    trained_r2: Floats  # folds × properties, on the rows that each fold learned from
+    declined: dict[str, str]
 
 
-def assign_folds(groups: Ints, rng: np.random.Generator) -> Ints:
+def assign_folds(groups: Ints, rng: np.random.Generator, count: int = FOLDS) -> Ints:
     distinct, index = np.unique(groups, return_inverse=True)
-    return np.asarray(rng.permutation(len(distinct))[index] % FOLDS)
+    return np.asarray(rng.permutation(len(distinct))[index] % count)
 
 
 def hold_out(
-    model: Model, lab: Lab, folds: Ints, step: Callable[[], None] = lambda: None
+    model: Model, lab: Lab, folds: Ints, step: Step = lambda: None, *, with_training: bool = False
 ) -> HeldOut:
-    """Everything is refitted in each fold: scaling, hyperparameters and the choice of scale."""
+    """Everything is refitted in each fold: scaling, tuning, augmentation and the choice of scale.
+
+    Rows of fold −1 are never held out.
+    """
     value, low, high, mean = np.full((4, *lab.y.shape), np.nan)
-    for fold in range(FOLDS):
-        held = folds == fold
-        training = lab.take(~held)
-        if held.any() and training.measured.any():
-            forecasts = model.fit(training).predict(lab.x[held])
-            for j, prop in enumerate(lab.properties):
-                if forecast := forecasts.get(prop.name):
-                    value[held, j] = forecast.value
-                    low[held, j], high[held, j] = forecast.interval()
-                    mean[held, j] = np.nanmean(training.y[training.measured, j])
-        step()
-    return HeldOut(value, low, high, mean)
+    held = [folds == fold for fold in np.unique(folds[folds >= 0])]
+    splits = [(rows, lab.take(~rows)) for rows in held]
+    splits = [(rows, training) for rows, training in splits if training.measured.any()]
+    trained_r2, declined = np.full((len(splits), len(lab.properties)), np.nan), dict[str, str]()
+    models = model.fit_each([training for _, training in splits], None, step)
+    for k, ((rows, training), fitted) in enumerate(zip(splits, models, strict=True)):
+        forecasts = fitted.predict(lab.x[rows])
+        declined |= fitted.declined
+        for j, prop in enumerate(lab.properties):
+            if forecast := forecasts.get(prop.name):
+                value[rows, j] = forecast.value
+                low[rows, j], high[rows, j] = forecast.interval()
+                mean[rows, j] = np.nanmean(training.y[training.measured, j])
+                seen = exact_results(training, j)
+                if with_training and seen.any() and (variance := training.y[seen, j].var()):
+                    errors = fitted.values(training.x[seen], prop.name) - training.y[seen, j]
+                    trained_r2[k, j] = 1 - np.mean(errors**2) / variance
+    for j, prop in enumerate(lab.properties):
+        if prop.name in declined:  # the folds that remain would be the easy ones
+            value[:, j] = np.nan
+    return HeldOut(value, low, high, mean, trained_r2, declined)
+
+
+def exact_results(lab: Lab, column: int) -> Mask:
+    return np.asarray(lab.measured & np.isfinite(lab.y[:, column]) & (lab.side[:, column] == 0))
+
+
+def beats_the_mean(squares: Floats, squares_of_mean: Floats, groups: Ints) -> bool:
+    gains = np.bincount(np.unique(groups, return_inverse=True)[1], squares_of_mean - squares)
+    steady = len(gains) > 1 and gains.mean() * len(gains) ** 0.5 > _SIGNIFICANT * gains.std(ddof=1)
+    return bool(
+        squares.mean()
+        < (_A_LITTLE_BETTER if steady else _PLAINLY_BETTER) ** 2 * squares_of_mean.mean()
+    )
 
 
 def track_records(lab: Lab, held_out: HeldOut) -> list[TrackRecord]:
     records = []
     for j, prop in enumerate(lab.properties):
         known = lab.measured & np.isfinite(lab.y[:, j])
-        rows = known & (lab.side[:, j] == 0) & np.isfinite(held_out.value[:, j])
+        rows = exact_results(lab, j) & np.isfinite(held_out.value[:, j])
         counts = (
             prop.name,
             int(known.sum()),
             len(set(lab.compounds[known].tolist())),
             *repeatability(lab, j),
         )
-        if len(set(lab.compounds[rows].tolist())) < _FEWEST_COMPOUNDS:
+        if len(set(lab.compounds[rows].tolist())) < FEWEST_COMPOUNDS:
             records.append(TrackRecord(*counts))
             continue
-        y = lab.y[rows, j]
-        squares = [(guess[rows, j] - y) ** 2 for guess in (held_out.value, held_out.mean)]
-        rmse, naive = (float(np.sqrt(errors.mean())) for errors in squares)
-        gains = np.bincount(
-            np.unique(lab.compounds[rows], return_inverse=True)[1], squares[1] - squares[0]
+        y, value = lab.y[rows, j], held_out.value[rows, j]
+        errors = Errors.of(y, value, held_out.low[rows, j], held_out.high[rows, j])
+        naive = (held_out.mean[rows, j] - y) ** 2
+        better = errors.r2 is not None and beats_the_mean(
+            (value - y) ** 2, naive, lab.compounds[rows]
         )
-        steady = gains.mean() * len(gains) ** 0.5 > _SIGNIFICANT * gains.std(ddof=1)
-        better = rmse < (_A_LITTLE_BETTER if steady else _PLAINLY_BETTER) * naive
-        inside = (y >= held_out.low[rows, j]) & (y <= held_out.high[rows, j])
-        varies = bool(np.ptp(y) > 0)
-        r2 = float(1 - rmse**2 / y.var()) if varies else None
         records.append(
-            TrackRecord(*counts, rmse, naive, r2, float(inside.mean()), varies and better)
+            TrackRecord(
+                *counts, errors.rmse, float(naive.mean() ** 0.5), errors.r2, errors.coverage, better
+            )
         )
     return records

@@ -7,7 +7,7 @@ import numpy as np
 from gumstock.arrays import Floats, Mask
 from gumstock.errors import InputError
 from gumstock.recipes.columns import Choice
-from gumstock.recipes.lab import Input, Lab
+from gumstock.recipes.lab import Input, Lab, Named
 from gumstock.recipes.lookup import candidates
 from gumstock.recipes.roles import Role
 from gumstock.tables.names import did_you_mean, name_key
@@ -18,19 +18,18 @@ from gumstock.wording import exact, listed
 @dataclass(frozen=True)
 class Aligned:
     history: Lab  # with any text levels that only the new recipes use
-    new: Lab  # the same inputs, and no properties
+    new: Lab  # the same inputs and properties
     predictable: Mask
     notes: list[str]
 
 
-def choices_like(history: Lab) -> list[Choice]:
+def choices_like(history: Lab, with_results: bool) -> list[Choice]:
     """Read another file's columns as the history's were read."""
     roles = [
         (c.label, Role.INGREDIENT if c.is_ingredient else Role.SETTING) for c in history.inputs
     ]
-    roles += [
-        (name, Role.NOTE) for name in [*(p.label for p in history.properties), *history.labels]
-    ]
+    roles += [(p.label, Role.PROPERTY if with_results else Role.NOTE) for p in history.properties]
+    roles += [(name, Role.NOTE) for name in history.labels]
     return [Choice(name, role, history.source, optional=True) for name, role in roles]
 
 
@@ -61,21 +60,13 @@ def align(new: Lab, history: Lab) -> Aligned:
             typed[has_recipe, j] = _stand_in(
                 new, history, j, [new.inputs[k] for k in strangers], notes
             )
-    empty = np.empty((len(new.ids), 0))
-    aligned = replace(
-        history,
-        source=new.source,
-        ids=new.ids,
-        inputs=tuple(inputs),
-        properties=(),
-        typed=typed,
-        y=empty,
-        side=empty.astype(np.int64),
-        error=empty,
-        tested=np.zeros(len(new.ids), dtype=bool),
-        labels={},
-        notes=new.notes,
-    )
+    aligned = replace(history, inputs=tuple(inputs)).with_recipes(typed)
+    y, side = aligned.y.copy(), aligned.side.copy()
+    for k, prop in enumerate(new.properties):
+        if len(found := candidates(prop.name, history.properties, history.catalogue)) == 1:
+            _require_same_unit(new, prop, history.properties[found[0]])
+            y[:, found[0]], side[:, found[0]] = new.y[:, k], new.side[:, k]
+    aligned = replace(aligned, source=new.source, ids=new.ids, y=y, side=side, notes=new.notes)
     predictable = aligned.has_recipe.copy()
     notes += [
         f"{new.ids[i]}: no recipe is given, so nothing is predicted."
@@ -97,6 +88,14 @@ def align(new: Lab, history: Lab) -> Aligned:
     return Aligned(replace(history, inputs=tuple(inputs)), aligned, predictable, notes)
 
 
+def _require_same_unit(new: Lab, given: Named, column: Named) -> None:
+    if given.unit and column.unit and not same_unit(given.unit, column.unit):
+        raise InputError(
+            f"{new.source}: '{given.name}' is in {given.unit}, but in {column.unit} in the data. "
+            f"Convert it."
+        )
+
+
 def _converted(new: Lab, k: int, column: Input) -> tuple[Input, Floats]:
     given, values = new.inputs[k], new.typed[:, k]
     if column.levels is None:
@@ -105,11 +104,7 @@ def _converted(new: Lab, k: int, column: Input) -> tuple[Input, Floats]:
                 f"{new.source}: '{given.name}' holds text ('{given.levels[0]}'), "
                 f"but numbers in the data. Type numbers."
             )
-        if given.unit and column.unit and not same_unit(given.unit, column.unit):
-            raise InputError(
-                f"{new.source}: '{given.name}' is in {given.unit}, "
-                f"but in {column.unit} in the data. Convert it."
-            )
+        _require_same_unit(new, given, column)
         return column, values
     levels = {name_key(level): level for level in column.levels}
     codes = np.full(len(values), np.nan)

@@ -29,6 +29,7 @@ class Choice:
     role: Role | None  # None: an input, of whichever kind its name and cells suggest
     asked_by: str
     optional: bool = False  # the data need not have it
+    last_resort: bool = False  # it counts only for a column that nothing else places
     stored_as: tuple[str, str] | None = None  # the name and unit behind a header that we wrote
 
 
@@ -110,6 +111,8 @@ def apply_choices(
         if choice.optional and len(candidates(choice.name, named, catalogue)) != 1:
             continue
         column = columns[find_column(choice.name, named, catalogue, choice.asked_by)]
+        if choice.last_resort and column.role is not None:
+            continue
         earlier = chosen.setdefault(column, choice)
         refines = earlier.role is None and choice.role is not None and choice.role.is_input
         if earlier is choice or refines:

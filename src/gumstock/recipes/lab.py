@@ -89,6 +89,44 @@ class Lab:
     notes: tuple[str, ...] = ()  # what looked wrong while reading
     polymers_sum_to_100: bool = False
     synthetic: bool = False  # the file says that its numbers are made up
+    id_headers: tuple[str, ...] = ()
+    by_row: bool = False  # every row counts as a compound of its own, as some papers have it
+
+    @classmethod
+    def empty(
+        cls,
+        source: str,
+        catalogue: Catalogue,
+        inputs: tuple[Input, ...] = (),
+        properties: tuple[Property, ...] = (),
+    ) -> Self:
+        x, y = np.empty((0, len(inputs))), np.empty((0, len(properties)))
+        return cls(
+            source,
+            (),
+            inputs,
+            properties,
+            x,
+            y,
+            y.astype(np.int64),
+            y,
+            np.empty(0, dtype=bool),
+            catalogue,
+        )
+
+    def with_recipes(self, x: Floats, y: Floats | None = None) -> Self:
+        """These rows in place of the lab's own, all counted as tested."""
+        unknown = np.full((len(x), len(self.properties)), np.nan)
+        return replace(
+            self,
+            ids=tuple(map(str, range(1, len(x) + 1))),
+            typed=x,
+            y=unknown if y is None else y,
+            side=np.zeros(unknown.shape, dtype=np.int64),
+            error=unknown,
+            tested=np.ones(len(x), dtype=bool),
+            labels={},
+        )
 
     @cached_property
     def ingredients(self) -> Mask:
@@ -124,17 +162,12 @@ class Lab:
     @cached_property
     def compounds(self) -> Ints:
         """A number per row, shared by rows with one id or one set of ingredient amounts."""
-        groups = (
-            _same_rows(self.x[:, self.ingredients])
-            if self.ingredients.any()
-            else self.replicates.copy()
+        if self.by_row:
+            return np.arange(len(self.ids))
+        recipes = (
+            _same_rows(self.x[:, self.ingredients]) if self.ingredients.any() else self.replicates
         )
-        first: dict[str, int] = {}
-        for row, compound in enumerate(self.ids):
-            earlier = first.setdefault(id_key(compound), row)
-            if groups[row] != groups[earlier]:
-                groups[groups == groups[row]] = groups[earlier]
-        return groups
+        return _linked(recipes.tolist(), [id_key(compound) for compound in self.ids])
 
     def take(self, rows: Mask | Ints | Sequence[int]) -> Self:
         index = np.arange(len(self.ids))[rows]
@@ -177,3 +210,19 @@ def _same_rows(values: Floats) -> Ints:
     first: dict[bytes, int] = {}
     keys = np.nan_to_num(values, nan=inf).astype(np.float32) + 0.0
     return np.array([first.setdefault(row.tobytes(), len(first)) for row in keys], dtype=np.int64)
+
+
+def _linked(recipes: list[int], ids: list[str]) -> Ints:
+    """Number the groups of rows that are joined by a recipe or by an id."""
+    parent = list(range(len(recipes)))
+
+    def root(recipe: int) -> int:
+        while parent[recipe] != recipe:
+            parent[recipe] = parent[parent[recipe]]
+            recipe = parent[recipe]
+        return recipe
+
+    first: dict[str, int] = {}
+    for recipe, compound in zip(recipes, ids, strict=True):
+        parent[root(recipe)] = root(first.setdefault(compound, recipe))
+    return np.array([root(recipe) for recipe in recipes], dtype=np.int64)

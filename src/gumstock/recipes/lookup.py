@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from gumstock.arrays import Mask
 from gumstock.errors import InputError
 from gumstock.recipes.catalogue import Catalogue
-from gumstock.recipes.lab import Named
-from gumstock.tables.names import did_you_mean, name_key
+from gumstock.recipes.lab import Lab, Named
+from gumstock.tables.names import did_you_mean, id_key, name_key
 from gumstock.tables.units import split_header
 from gumstock.wording import listed
 
@@ -69,3 +72,12 @@ def find_columns(
                 f"'{columns[column].name}'. Keep one."
             )
     return found
+
+
+def rows_named(compound: str, lab: Lab, among: Mask, asked_by: str, kind: str) -> list[int]:
+    usable = np.flatnonzero(among).tolist()
+    if rows := [i for i in usable if id_key(lab.ids[i]) == id_key(compound)]:
+        return rows
+    ids = dict.fromkeys(lab.ids[i] for i in usable)
+    hint = did_you_mean(compound, ids) or f" The choices are {listed(ids, most=12)}."
+    raise InputError(f"{asked_by}: {lab.source} has no {kind} '{compound}'.{hint}")

@@ -81,7 +81,8 @@ def read_table(
         if grid.sheet not in used and grid.rows
     ]
     notes = [note for block in blocks for note in block.notes]
-    return replace(lab, layout=tuple(layout), notes=(*notes, *lab.notes))
+    id_headers = tuple(block.id_header for block in blocks if block.id_header)
+    return replace(lab, layout=tuple(layout), notes=(*notes, *lab.notes), id_headers=id_headers)
 
 
 def _data_blocks(blocks: list[Block], catalogue: Catalogue, chosen: set[str]) -> list[Block]:

@@ -24,7 +24,7 @@ def settle_polymers(
     """
     x = lab.x[lab.has_recipe]
     if not len(x):
-        return lab
+        return replace(lab, polymers_sum_to_100=any(c.class_ == "polymer" for c in lab.inputs))
     inputs, layout, notes = list(lab.inputs), list(lab.layout), list(lab.notes)
 
     def hits(rubber: Floats) -> int:
@@ -84,7 +84,7 @@ def polymer_is_implied(lab: Lab) -> bool:
     return (
         any(column.class_ for column in weighed)
         and all(column.class_ != "polymer" and column.unit in ("", "phr") for column in weighed)
-        and float(np.median(x[:, unknown].sum(axis=1))) < 50
+        and (not len(x) or float(np.median(x[:, unknown].sum(axis=1))) < 50)
         and not any(len(group) == len(weighed) for group, _ in constant_sums(lab))
     )
 
@@ -123,3 +123,10 @@ def constant_sums(lab: Lab) -> list[tuple[list[int], float]]:
         for g, total in sums
         if not (lab.polymers_sum_to_100 and set(g) <= polymers and set(g) >= polymers & set(varied))
     ]
+
+
+def fixed_sums(lab: Lab) -> list[Floats]:
+    """The weights of each sum that recipes keep: the polymers first, then any other."""
+    sums = [np.isin(range(len(lab.inputs)), group).astype(float) for group, _ in constant_sums(lab)]
+    shares = np.array([column.rubber_share for column in lab.inputs])
+    return [shares] * lab.polymers_sum_to_100 + sums

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from importlib.metadata import version
 from importlib.resources import files
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -10,13 +11,13 @@ from gumstock.models.effects import Effect
 from gumstock.models.validation import HeldOut
 from gumstock.recipes.lab import SYNTHETIC, Lab
 from gumstock.report import charts, tables
-from gumstock.results import Answer, Checked, Predicted, PredictedRow, Suggested
+from gumstock.results import Answer, Checked, Planned, Predicted, PredictedRow, Suggested
 
 _ACROSS = 6  # recipes side by side on a printed page
 _CHARTED = 8
 
 
-def _render(template: str, answer: Answer, **content: object) -> str:
+def render(template: str, answer: Answer, plots: bool = True, **content: object) -> str:
     environment = Environment(
         loader=PackageLoader("gumstock.report"),
         autoescape=True,
@@ -29,23 +30,36 @@ def _render(template: str, answer: Answer, **content: object) -> str:
         version=version("gumstock"),
         synthetic=SYNTHETIC if SYNTHETIC in answer.warnings else "",
         file_name=answer.source.replace("\\", "/").rpartition("/")[2],
+        plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8")
+        if plots
+        else "",
         **content,
     )
 
 
 def check_page(answer: Checked) -> str:
-    return _render(
+    return render(
         "check.html",
         answer,
         columns=tables.columns(answer),
         compounds=tables.compounds(answer),
-        plotly="",
+        plots=False,
+    )
+
+
+def plan_page(answer: Planned) -> str:
+    return render(
+        "plan.html",
+        answer,
+        plots=False,
+        runs=tables.runs(answer),
+        estimates=tables.estimates(answer),
     )
 
 
 def _forecasts(
     answer: Predicted | Suggested, rows: Sequence[PredictedRow], lab: Lab, held_out: HeldOut
-) -> dict[str, object]:
+) -> dict[str, Any]:
     groups = [rows[start : start + _ACROSS] for start in range(0, len(rows), _ACROSS)]
     return {
         "recipes": [tables.recipes(answer, group) for group in groups],
@@ -54,18 +68,17 @@ def _forecasts(
         "against_spec": charts.against_spec(lab, rows[:_CHARTED], answer.spec),
         "track_record": tables.track_record(answer),
         "parity": charts.parity(lab, held_out),
-        "plotly": (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"),
     }
 
 
 def predict_page(answer: Predicted, lab: Lab, held_out: HeldOut) -> str:
-    return _render(
+    return render(
         "predict.html", answer, **_forecasts(answer, answer.rows[: 2 * _ACROSS], lab, held_out)
     )
 
 
 def suggest_page(answer: Suggested, lab: Lab, held_out: HeldOut, effects: Sequence[Effect]) -> str:
-    return _render(
+    return render(
         "suggest.html",
         answer,
         verdict=tables.VERDICTS[answer.verdict],

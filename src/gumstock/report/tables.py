@@ -8,6 +8,7 @@ from gumstock.results import (
     Answer,
     Checked,
     Interval,
+    Planned,
     Predicted,
     PredictedRow,
     Suggested,
@@ -16,7 +17,7 @@ from gumstock.results import (
 from gumstock.wording import exact, percent, rounded
 
 VERDICTS = {"likely": "Likely", "possible": "Possible", "out-of-reach": "Out of reach"}
-_NONE = "–"
+NONE = "–"
 
 
 @dataclass(frozen=True)
@@ -34,17 +35,17 @@ class Table:
     labels: int = 1  # how many leading columns are words, not figures
 
 
-def _typed(value: float | str | None) -> str:
-    return _NONE if value is None else value if isinstance(value, str) else f"{value:.6g}"
+def typed(value: float | str | None) -> str:
+    return NONE if value is None else value if isinstance(value, str) else f"{value:.6g}"
 
 
-def _figure(value: float | None, digits: int = 3) -> str:
-    return _NONE if value is None else rounded(value, digits)
+def figure(value: float | None, digits: int = 3) -> str:
+    return NONE if value is None else rounded(value, digits)
 
 
 def _chance(chance: float | None) -> Entry:
     if chance is None:
-        return Entry(_NONE)
+        return Entry(NONE)
     return Entry(
         percent(chance), tone="good" if chance >= 0.8 else "doubtful" if chance >= 0.4 else "bad"
     )
@@ -52,11 +53,11 @@ def _chance(chance: float | None) -> Entry:
 
 def _interval(interval: Interval) -> Entry:
     if interval.value is None:
-        return Entry(_NONE)
-    return Entry(_figure(interval.value), f"{_figure(interval.low)} to {_figure(interval.high)}")
+        return Entry(NONE)
+    return Entry(figure(interval.value), f"{figure(interval.low)} to {figure(interval.high)}")
 
 
-def _named(answer: Answer, name: str) -> Entry:
+def named(answer: Answer, name: str) -> Entry:
     return Entry(name, answer.unit(name))
 
 
@@ -70,7 +71,7 @@ def _amount(row: PredictedRow, name: str, is_ingredient: bool) -> Entry:
         if isinstance(change, str)
         else f"{round(change, 4):+.4g}".replace("-", "−")
     )
-    return Entry(_NONE if is_ingredient and value == 0 and not aside else _typed(value), aside)
+    return Entry(NONE if is_ingredient and value == 0 and not aside else typed(value), aside)
 
 
 def recipes(answer: Predicted | Suggested, rows: Sequence[PredictedRow]) -> Table:
@@ -79,17 +80,18 @@ def recipes(answer: Predicted | Suggested, rows: Sequence[PredictedRow]) -> Tabl
     if answer.spec and any(row.chances for row in rows):
         lines.append([Entry("Chance to pass"), *(_chance(row.probability) for row in rows)])
         lines.append(
-            [Entry("Likeliest failure"), *(Entry(row.likeliest_failure or _NONE) for row in rows)]
+            [Entry("Likeliest failure"), *(Entry(row.likeliest_failure or NONE) for row in rows)]
         )
     if any(line.goal for line in answer.spec):
-        lines.append(
-            [Entry("Desirability"), *(Entry(_figure(row.desirability, 2)) for row in rows)]
-        )
+        lines.append([Entry("Desirability"), *(Entry(figure(row.desirability, 2)) for row in rows)])
+    if isinstance(answer, Suggested) and answer.method in ("distance", "bayesian"):
+        distances = (figure(row.distance, 2) for row in rows if isinstance(row, SuggestedRow))
+        lines.append([Entry("Distance to targets"), *map(Entry, distances)])
     if any(row.cost_per_kg is not None for row in rows):
-        lines.append([Entry("Cost per kg"), *(Entry(_figure(row.cost_per_kg, 4)) for row in rows)])
+        lines.append([Entry("Cost per kg"), *(Entry(figure(row.cost_per_kg, 4)) for row in rows)])
     if any(row.cost_per_litre is not None for row in rows):
         lines.append(
-            [Entry("Cost per litre"), *(Entry(_figure(row.cost_per_litre, 4)) for row in rows)]
+            [Entry("Cost per litre"), *(Entry(figure(row.cost_per_litre, 4)) for row in rows)]
         )
     if any(row.extrapolated for row in rows):
         lines.append(
@@ -108,8 +110,8 @@ def recipes(answer: Predicted | Suggested, rows: Sequence[PredictedRow]) -> Tabl
     for column in answer.columns:
         if column.name in rows[0].inputs:
             entries = [_amount(row, column.name, column.role == "ingredient") for row in rows]
-            if any(entry.text != _NONE or entry.aside for entry in entries):
-                lines.append([_named(answer, column.name), *entries])
+            if any(entry.text != NONE or entry.aside for entry in entries):
+                lines.append([named(answer, column.name), *entries])
     return Table(["", *(row.id for row in rows)], lines, sections)
 
 
@@ -118,7 +120,7 @@ def predictions(answer: Predicted | Suggested, rows: Sequence[PredictedRow]) -> 
     limits = {line.property: line.text for line in answer.spec}
     lines = []
     for name in rows[0].predicted:
-        lines.append([_named(answer, name), *(_interval(row.predicted[name]) for row in rows)])
+        lines.append([named(answer, name), *(_interval(row.predicted[name]) for row in rows)])
         if name in limits:
             chances = [
                 _chance(row.chances[name]) if name in row.chances else Entry("") for row in rows
@@ -145,16 +147,16 @@ def overview(answer: Predicted | Suggested, rows: Sequence[PredictedRow]) -> Tab
 def track_record(answer: Predicted | Suggested) -> Table:
     lines = [
         [
-            _named(answer, record.property),
+            named(answer, record.property),
             Entry("not tested", tone="faint")
             if record.rmse is None
             else Entry("yes", tone="good")
             if record.better_than_mean
             else Entry("no", tone="bad"),
-            Entry(_figure(record.rmse)),
-            Entry(_figure(record.rmse_of_mean)),
-            Entry(_NONE if record.coverage is None else f"{record.coverage:.0%}"),
-            Entry(_figure(record.repeatability, 2), f"n={record.repeats}" * bool(record.repeats)),
+            Entry(figure(record.rmse)),
+            Entry(figure(record.rmse_of_mean)),
+            Entry(NONE if record.coverage is None else f"{record.coverage:.0%}"),
+            Entry(figure(record.repeatability, 2), f"n={record.repeats}" * bool(record.repeats)),
             Entry(str(record.compounds)),
         ]
         for record in answer.track_record
@@ -219,10 +221,43 @@ def compounds(answer: Checked) -> Table:
             for name, bound in row.bounds.items()
         }
         values = [
-            bounds.get(name) or _typed(value)
+            bounds.get(name) or typed(value)
             for name, value in (row.inputs | row.properties).items()
         ]
         lines.append(
             [Entry(row.id, "" if row.origin == "measured" else row.origin), *map(Entry, values)]
         )
     return Table(["", *answer.rows[0].inputs, *answer.rows[0].properties], lines)
+
+
+def runs(answer: Planned) -> Table:
+    names = list(answer.rows[0].inputs)
+    lines = [
+        [
+            Entry(row.id),
+            *(Entry(typed(row.inputs[name])) for name in names),
+            Entry(
+                "",
+                ", ".join(
+                    ["centre"] * row.centre + [f"repeats {row.repeat_of}"] * bool(row.repeat_of)
+                ),
+            ),
+        ]
+        for row in answer.rows
+    ]
+    return Table(["Run", *names, ""], lines)
+
+
+def estimates(answer: Planned) -> Table:
+    lines = [
+        [
+            Entry(estimate.surface),
+            Entry(
+                f"{estimate.estimable} of {estimate.terms}",
+                tone="doubtful" if estimate.aliased else "good",
+            ),
+            Entry(str(estimate.spare_runs)),
+        ]
+        for estimate in answer.estimates
+    ]
+    return Table(["Surface", "Terms that can be estimated", "Runs left to judge the error"], lines)

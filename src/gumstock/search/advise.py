@@ -13,9 +13,11 @@ from gumstock.models.base import Fitted
 from gumstock.models.validation import TrackRecord
 from gumstock.recipes.lab import Lab
 from gumstock.search.batch import DISTINCT, apart, choose_batch
+from gumstock.search.bayesian import optimise
 from gumstock.search.blocking import Blocked, find_blocked
-from gumstock.search.explore import Ranked, explore
+from gumstock.search.explore import Ranked, explore, polish
 from gumstock.search.objectives import Improvement, Merit, Objective, PassChance, outcomes
+from gumstock.search.published import Desirability, Distance
 from gumstock.search.verdict import HOPELESS, LIKELY, Verdict, doubts
 from gumstock.specs.limits import Line
 from gumstock.specs.rules import Linear
@@ -24,6 +26,7 @@ from gumstock.specs.space import Space, distinct
 USUAL_BATCH = 4
 _SAMPLES = 800
 _RESTARTS = 250
+_SMALL_GRID = 100_000
 _FRESH = 1500  # how many of the best points are compared with every past recipe
 _DRAWS_FOR_THE_BATCH = 4000
 
@@ -40,6 +43,7 @@ class Question:
     near: Floats | None = None
     candidates: Floats | None = None  # choose among these, not from the whole space
     cost_cap: Linear | None = None  # which of the space's rules it is
+    method: str = "chance"
 
 
 @dataclass(frozen=True)
@@ -134,7 +138,14 @@ class _Adviser:
 
         objective, merit, to_beat = self.objective(chance, safest, q.passing)
         ranked = safest
-        if objective is not chance:
+        if q.method != "chance":
+            objective = (
+                Desirability(self.chance, self.merit(safest))
+                if q.method == "desirability"
+                else Distance(self.chance)
+            )
+            ranked = self.search_by_value(objective.score, safest)
+        elif objective is not chance:
             ranked = self.search(
                 objective.score, distinct(np.vstack([safest.x[:_SAMPLES], self.starts])), q.near
             )
@@ -145,7 +156,7 @@ class _Adviser:
             x = choose_batch(
                 objective,
                 q.fitted,
-                self.unmixed(ranked, size, gap),
+                self.unmixed(ranked, size, gap if q.method == "chance" else 1e-9),
                 size,
                 self.pending,
                 self.spans,
@@ -173,6 +184,27 @@ class _Adviser:
             merit, q.lab.x[[to_beat]]
         )
         return replace(advice, to_beat=to_beat, improving=better.reshape(-1, len(x)).mean(axis=0))
+
+    def search_by_value(self, score: Callable[[Floats], Floats], safest: Ranked) -> Ranked:
+        q = self.q
+        if q.candidates is not None:
+            return self.search(score, self.starts)
+        if q.method == "bayesian":
+            return optimise(q.space, score, self.starts, self.spans, self.rng)
+        if (grid := q.space.grid(_SMALL_GRID)) is not None:
+            return Ranked.of(grid, score(grid))
+        found = self.search(score, distinct(np.vstack([safest.x[:_SAMPLES], self.starts])))
+        return polish(q.space, score, found, self.rng)
+
+    def merit(self, safest: Ranked) -> Merit:
+        if self.q.cost is None:
+            return Merit(self.q.lines)
+        costs = self.q.cost(safest.x)
+        return Merit(
+            self.q.lines,
+            self.q.cost,
+            (float(costs.min()), float(costs.max() + 0.1 * np.ptp(costs))),
+        )
 
     def diagnose(self, safest: Ranked) -> tuple[Blocked, list[str]]:
         """What blocks, and any reasons to doubt that it does."""
@@ -217,12 +249,7 @@ class _Adviser:
         improvement = Improvement(chance, min(floor, best), near=q.near, spans=self.spans)
         if not has_goals:
             return improvement, None, None
-        merit = Merit(q.lines)
-        if q.cost is not None:
-            costs = q.cost(safest.x)
-            merit = Merit(
-                q.lines, q.cost, (float(costs.min()), float(costs.max() + 0.1 * np.ptp(costs)))
-            )
+        merit = self.merit(safest)
         merits = (
             np.nan_to_num(self.expected(merit, q.lab.x[passing]), nan=-1.0)
             if len(passing)

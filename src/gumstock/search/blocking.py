@@ -60,11 +60,7 @@ def find_blocked(fitted: Fitted, lines: Sequence[Line], search: Search) -> Block
     def nearness(x: Floats) -> Floats:
         """Keep the other limits, and bring the expected values close: doubt earns nothing here."""
         forecasts = blockers.forecasts(x)
-        misses = [
-            np.maximum(line.low - values, values - line.high).clip(0) / (np.ptp(line.seen) or 1.0)
-            for line in blocking
-            for values in [forecasts[line.name].value]
-        ]
+        misses = [line.miss(forecasts[line.name].value) for line in blocking]
         return np.asarray(
             np.minimum(others.score(x) - log(0.8), 0) * 3 - 10 * np.linalg.norm(misses, axis=0)
         )

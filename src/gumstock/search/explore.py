@@ -9,6 +9,7 @@ from gumstock.arrays import Floats, Mask
 from gumstock.specs.space import Space, distinct
 
 _STRIDES = (0.3, 0.2, 0.14, 0.1, 0.07, 0.05, 0.03)  # as shares of each range
+_FINE_STRIDES = (0.05, 0.03, 0.02, 0.02, 0.01, 0.01, 0.005, 0.005, 0.002, 0.002, 0.001, 0.001)
 _PARENTS = 40
 _CHILDREN = 8
 
@@ -35,12 +36,13 @@ def explore(
     starts: Floats,
     rng: np.random.Generator,
     towards: Floats | None = None,
+    strides: tuple[float, ...] = _STRIDES,
 ) -> Ranked:
     """Improve on allowed starting points. Some moves put inputs back as they are in `towards`."""
     found = Ranked.of(starts, score(starts))
     free = int((space.high > space.low).sum())
-    for stride in np.repeat(_STRIDES, 1 + (free > 10 or towards is not None) + (free > 25)):
-        children = space.round(_vary(space, found.x[:_PARENTS], stride, rng, towards))
+    for stride in np.repeat(strides, 1 + (free > 10 or towards is not None) + (free > 25)):
+        children = space.round(vary(space, found.x[:_PARENTS], stride, rng, towards))
         children = distinct(np.vstack([found.x, children]))[len(found.x) :]
         if len(children):
             found = Ranked.of(
@@ -49,9 +51,21 @@ def explore(
     return found
 
 
-def _vary(
-    space: Space, parents: Floats, stride: float, rng: np.random.Generator, towards: Floats | None
+def polish(
+    space: Space, score: Callable[[Floats], Floats], found: Ranked, rng: np.random.Generator
+) -> Ranked:
+    """Go on in small strides, for a score whose exact optimum is the point of it."""
+    return explore(space, score, found.x, rng, strides=_FINE_STRIDES)
+
+
+def vary(
+    space: Space,
+    parents: Floats,
+    stride: float,
+    rng: np.random.Generator,
+    towards: Floats | None = None,
 ) -> Floats:
+    """Several random neighbours of each point, not yet rounded."""
     x = parents.repeat(_CHILDREN, axis=0)
     rows, span = (len(x), 1), space.high - space.low
     # Some children change one or two inputs and some change most, so both kinds of ridge are

@@ -11,7 +11,9 @@ from gumstock.recipes.lab import Lab, Named
 from gumstock.recipes.lookup import find_columns
 from gumstock.specs.spec import Spec
 from gumstock.tables.units import convert, same_unit
-from gumstock.wording import exact, rounded
+from gumstock.wording import exact, listed, rounded
+
+_TOLERANCE = 0.05  # around a target that has no limits
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Line:
     importance: float = 1.0
     seen: tuple[float, float] = (0.0, 1.0)  # the data's range, which closes an open-ended goal
     resolution: float = 0.0  # the lab reports this property in multiples of this
+    implied: bool = False  # the limits are ours, around a target that came with none
 
     @property
     def limited(self) -> bool:
@@ -44,12 +47,20 @@ class Line:
             (np.floor(high) + 0.5) * self.resolution
         )
 
+    @property
+    def span(self) -> float:
+        return self.seen[1] - self.seen[0] or abs(self.seen[1]) or 1.0
+
+    def miss(self, values: Floats) -> Floats:
+        """How far outside the limits, as a share of the data's range."""
+        return np.abs(values - np.clip(values, self.low, self.high)) / self.span
+
     def progress(self, values: Floats) -> Floats:
         """0 at the worst acceptable value and 1 at the best; past 1 only for an open goal."""
-        span = self.seen[1] - self.seen[0] or abs(self.seen[1]) or 1.0
+        span = self.span
         if self.goal == "target" and self.target is not None:
-            start = self.low if self.low > -inf else self.target - span
-            stop = self.high if self.high < inf else self.target + span
+            start = self.low if self.low > -inf and not self.implied else self.target - span
+            stop = self.high if self.high < inf and not self.implied else self.target + span
             return np.minimum(
                 _ramp(values, start, self.target), _ramp(-values, -stop, -self.target)
             )
@@ -65,7 +76,7 @@ class Line:
 
     def desirability(self, values: Floats) -> Floats:
         """After Derringer and Suich. A line with no goal is 1 inside its limits, 0 outside."""
-        inside = (values >= self.low) & (values <= self.high)
+        inside = (values >= self.low) & (values <= self.high) | self.implied
         if self.goal is None:
             return inside.astype(np.float64)
         return np.asarray(inside * np.clip(self.progress(values), 0, 1) ** self.weight)
@@ -133,6 +144,12 @@ def spec_lines(spec: Spec, lab: Lab) -> list[Line]:
             None if value is None else in_column_unit(value, entry.unit, column, place)
             for value in (entry.min, entry.max, entry.target)
         )
+        implied = (
+            target is not None and (low, high) == (None, None) and entry.goal in (None, "target")
+        )
+        if implied and target is not None:
+            margin = _TOLERANCE * (max(abs(target), np.ptp(values) / 2) or 1.0)
+            low, high = (float(f"{target + sign * margin:.8g}") for sign in (-1, 1))
         lines.append(
             Line(
                 column.name,
@@ -144,6 +161,7 @@ def spec_lines(spec: Spec, lab: Lab) -> list[Line]:
                 entry.importance,
                 (float(values.min()), float(values.max())),
                 _resolution(values),
+                implied,
             )
         )
     return lines
@@ -164,8 +182,10 @@ def _resolution(values: Floats) -> float:
     )
 
 
-def unit_warnings(lines: list[Line]) -> list[str]:
-    return [
+def line_warnings(lines: list[Line]) -> list[str]:
+    implied = listed(f"{line.name} ({line})" for line in lines if line.implied)
+    ours = [f"A target with no min or max counts as met within 5%: {implied}."] if implied else []
+    return ours + [
         f"The spec for {line.name} ({line}) is far from all of its results "
         f"({rounded(line.seen[0])} "
         f"to {rounded(line.seen[1])}). If the two are in different units, add unit = ... "

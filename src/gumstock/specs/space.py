@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
 from gumstock.arrays import Floats, Mask
-from gumstock.specs.rounding import Rounder
+from gumstock.specs.rounding import Rounder, tidy
 from gumstock.specs.rules import Axis, Rule
 
 _FEWEST_SAMPLES = 12
@@ -59,6 +60,26 @@ class Space:
             if axis.choices is not None:
                 on[:, j] = np.isin(x[:, j], axis.choices)
         return np.asarray(on)
+
+    def grid(self, most: int) -> Floats | None:
+        """Every allowed point, if the steps make no more than `most` combinations."""
+        counts = [
+            len(a.choices) if a.choices else (a.high - a.low) / a.step + 1 if a.free else 1
+            for a in self.axes
+        ]
+        if np.prod(counts) > most:
+            return None
+        levels = [
+            a.choices
+            or (
+                tidy(a.step * np.arange(np.floor(a.low / a.step), a.high / a.step + 1))
+                if a.free
+                else [a.low]
+            )
+            for a in self.axes
+        ]
+        x = np.array(list(product(*levels)))
+        return x[self.contains(x)]
 
     def scatter(self, count: int, rng: np.random.Generator) -> Floats:
         """Random points inside the ranges, before any rule or rounding."""

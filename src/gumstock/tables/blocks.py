@@ -41,6 +41,7 @@ class Block:
     ids: list[str] | None  # None where the table has no id column; "" where a row has none
     fields: list[Field]
     notes: list[str]
+    id_header: str = ""
 
     @cached_property
     def marks(self) -> set[str]:

@@ -98,7 +98,10 @@ class _Table:
         if not self.records and not facts:
             return None
         title, fields = self.read_fields(id_column, facts)
-        return Block(self.grid, title, self.header, self.records, ids, fields, self.notes)
+        id_header = "" if id_column is None else self.names[id_column]
+        return Block(
+            self.grid, title, self.header, self.records, ids, fields, self.notes, id_header
+        )
 
     def keep_phr_beside_grams(self) -> None:
         """A turned sheet may give each compound a column of phr and another of grams or %."""

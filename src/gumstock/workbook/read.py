@@ -72,7 +72,9 @@ def _stored_columns(grid: Grid, data: list[Grid]) -> tuple[list[Choice], Spec]:
                 f"{grid.place(i, 0)}: the role of '{header}' must be one of {', '.join(roles)}."
             )
         choices.append(
-            Choice(header, roles[role.casefold()], grid.where, True, (name or header, unit))
+            Choice(
+                header, roles[role.casefold()], grid.where, True, stored_as=(name or header, unit)
+            )
         )
         if known := {
             fact: cells[fact] for fact in schema.COLUMN_FACTS if cells.get(fact) is not None

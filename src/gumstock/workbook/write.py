@@ -1,4 +1,4 @@
-"""Writing the workbook that goes with a suggestion."""
+"""Writing the workbook that goes with a suggestion or a plan."""
 
 from math import isnan
 
@@ -6,7 +6,7 @@ from gumstock.recipes.catalogue import load_catalogue
 from gumstock.recipes.describe import with_catalogue_facts
 from gumstock.recipes.lab import SYNTHETIC, Input, Lab
 from gumstock.recipes.roles import Role
-from gumstock.results import Suggested, SuggestedRow
+from gumstock.results import Answer, Planned, PlannedRow, Suggested, SuggestedRow
 from gumstock.specs.spec import Spec
 from gumstock.tables.grid import as_text
 from gumstock.wording import exact, percent, rounded
@@ -14,12 +14,14 @@ from gumstock.workbook import schema
 from gumstock.workbook.book import Book
 from gumstock.workbook.read import ROLE_WORDS
 
+Batch = dict[str, SuggestedRow | PlannedRow]  # by the id that each has in the workbook
 
-def write_workbook(lab: Lab, spec: Spec, answer: Suggested) -> bytes:
+
+def write_workbook(lab: Lab, spec: Spec, answer: Suggested | Planned) -> bytes:
     """`lab` is the history as it was typed, doubtful values included."""
     taken = {compound.casefold() for compound in lab.ids}
-    batch = {}
-    for row in answer.rows[: answer.batch_size]:
+    batch: Batch = {}
+    for row in answer.rows[: answer.batch_size] if isinstance(answer, Suggested) else answer.rows:
         compound = row.id
         while compound.casefold() in taken:  # a candidate numbered like a past compound
             compound = f"new {compound}"
@@ -28,7 +30,8 @@ def write_workbook(lab: Lab, spec: Spec, answer: Suggested) -> bytes:
     book = Book()
     _lab(book, lab, batch)
     _mix_sheets(book, answer, batch)
-    _predictions(book, answer, batch)
+    if isinstance(answer, Suggested):
+        _predictions(book, answer, dict(zip(batch, answer.rows, strict=False)))
     write_spec(book, spec)
     _columns(book, lab, spec)
     book.start(schema.ABOUT, [110, 6])
@@ -47,7 +50,7 @@ def write_workbook(lab: Lab, spec: Spec, answer: Suggested) -> bytes:
     return book.close()
 
 
-def _lab(book: Book, lab: Lab, batch: dict[str, SuggestedRow]) -> None:
+def _lab(book: Book, lab: Lab, batch: Batch) -> None:
     book.table(
         schema.LAB,
         [schema.ID_HEADER, *(c.label for c in (*lab.inputs, *lab.properties)), *lab.labels],
@@ -99,7 +102,7 @@ def _unmistakable(value: float) -> str:
     return text + "0" * (len(text.partition(".")[2]) == 3 and "e" not in text)
 
 
-def _mix_sheets(book: Book, answer: Suggested, batch: dict[str, SuggestedRow]) -> None:
+def _mix_sheets(book: Book, answer: Answer, batch: Batch) -> None:
     sheet, breaks = book.start(schema.MIX_SHEETS, [34, 11, 11, 11, 13, 16]), []
     for compound, row in batch.items():
         book.add([f"Mix sheet: {compound}"], "title")
@@ -147,12 +150,9 @@ def _mix_sheets(book: Book, answer: Suggested, batch: dict[str, SuggestedRow]) -
                         )
                     book.add([total, *totals], "total")
         for column in answer.columns:
-            if (
-                column.name in row.inputs
-                and column.class_ != "measured"
-                and (row.mix is None or column.role == "setting")
-            ):
-                book.add([column.name, row.inputs[column.name], column.unit or None])
+            if column.name in row.inputs and (row.mix is None or column.role == "setting"):
+                aim = "aim for " * (column.class_ == "measured")
+                book.add([aim + column.name, row.inputs[column.name], column.unit or None])
         book.add()
         breaks.append(book.row)
     sheet.set_h_pagebreaks(breaks[:-1])

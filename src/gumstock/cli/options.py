@@ -1,0 +1,73 @@
+"""The arguments and flags that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from gumstock.api.reading import ReadOptions
+
+Data = Annotated[
+    Path, typer.Argument(metavar="DATA", help="Recipes and results: xlsx, xls, ods, CSV or text.")
+]
+SpecFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--spec",
+        metavar="FILE",
+        help="The spec, as TOML or a workbook. Default: DATA's spec sheets.",
+    ),
+]
+Inputs = Annotated[list[str] | None, typer.Option(metavar="A,B", help="Columns that are inputs.")]
+Properties = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="X,Y", help="Columns that are results. With --inputs, all others are ignored."
+    ),
+]
+Ignore = Annotated[list[str] | None, typer.Option(metavar="A,B", help="Columns to leave out.")]
+Catalogue = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Your own ingredients and properties, as TOML.")
+]
+Encoding = Annotated[
+    str | None, typer.Option(metavar="NAME", help="A text file's code page, such as cp1251.")
+]
+Model = Annotated[
+    str, typer.Option(metavar="NAME", help="gp, mean, linear, ridge, rsm, svr, forest, xgb or ann.")
+]
+Seed = Annotated[int, typer.Option(metavar="N", help="Same seed, same answer.")]
+KeepSuspects = Annotated[
+    bool,
+    typer.Option(
+        "--keep-suspects", help="Learn from values that look like a slipped decimal point."
+    ),
+]
+Out = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Where to write. Default: a new folder.")
+]
+Overwrite = Annotated[
+    bool, typer.Option("--overwrite", help="Replace earlier results in the folder.")
+]
+Json = Annotated[
+    bool, typer.Option("--json", help="Print one JSON object; write files only with --out.")
+]
+
+
+def read_options(
+    inputs: list[str] | None,
+    properties: list[str] | None,
+    ignore: list[str] | None,
+    catalogue: Path | None,
+    encoding: str | None,
+) -> "ReadOptions":
+    def joined(repeats: list[str] | None) -> str | None:
+        return ",".join(repeats) if repeats else None
+
+    return {
+        "inputs": joined(inputs),
+        "properties": joined(properties),
+        "ignore": joined(ignore),
+        "catalogue": catalogue,
+        "encoding": encoding,
+    }

@@ -1,0 +1,76 @@
+"""Intervals and joint draws for models that give only a value."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri, stdtrit
+
+from gumstock.arrays import Floats, Ints
+from gumstock.models.base import Declined, PerProperty, Task, least_spread
+from gumstock.models.coding import Coding
+from gumstock.recipes.lab import Lab
+from gumstock.specs.space import Space
+
+Predictor = Callable[[Floats], Floats]
+
+_FEWEST_COMPOUNDS = 4
+
+
+class Calibrated:
+    """The error seen on held-out compounds, and more of it beyond the data's range.
+
+    Half of that variance is taken as test noise, and half as an error that similar recipes share.
+    """
+
+    def __init__(self, predictor: Predictor, task: Task[Coding], held_out: Floats) -> None:
+        self.predictor, self.scale = predictor, task.scale
+        freedom = len(set(task.compounds.tolist())) - 1
+        error = np.sqrt(np.mean((held_out - task.y) ** 2)) * stdtrit(freedom, 0.975) / ndtri(0.975)
+        self.noise = max(float(error), least_spread(task.y)) * 0.5**0.5
+        self._spread = float(task.y.std())
+        self._box = task.features.min(axis=0), task.features.max(axis=0)
+
+    def mean(self, features: Floats) -> Floats:
+        return np.asarray(self.predictor(features) if len(features) else [], dtype=float)
+
+    def marginal(self, features: Floats) -> tuple[Floats, Floats]:
+        beyond = ((features - np.clip(features, *self._box)) ** 2).sum(axis=1)
+        return self.mean(features), self.noise**2 + self._spread**2 * beyond
+
+    def joint(self, features: Floats) -> tuple[Floats, Floats]:
+        mean, variance = self.marginal(features)
+        squares = (features**2).sum(axis=1)
+        distances = np.abs(squares[:, None] + squares - 2 * features @ features.T)
+        return mean, np.sqrt(np.outer(variance, variance)) * np.exp(-distances / 2)
+
+
+@dataclass(frozen=True)
+class PointModel(PerProperty[Coding]):
+    seed: int = 0
+
+    def encode(self, lab: Lab, space: Space | None) -> Coding:
+        return Coding(lab)
+
+    def inner_folds(self, task: Task[Coding], count: int) -> Ints:
+        """Whole compounds again, so that tuning and intervals are not flattered by repeats."""
+        distinct, index = np.unique(task.compounds, return_inverse=True)
+        if len(distinct) < _FEWEST_COMPOUNDS:
+            raise Declined(
+                f"it needs exact results for {_FEWEST_COMPOUNDS} compounds, and has {len(distinct)}"
+            )
+        if not task.features.shape[1]:
+            raise Declined("no input varies")
+        return np.asarray(
+            np.random.default_rng(self.seed).permutation(len(distinct))[index] % count
+        )
+
+
+def cross_predict(
+    train: Callable[[Floats, Floats], Predictor], task: Task[Coding], folds: Ints
+) -> Floats:
+    predicted = np.empty(len(task.y))
+    for fold in np.unique(folds):
+        held = folds == fold
+        predicted[held] = train(task.features[~held], task.y[~held])(task.features[held])
+    return predicted

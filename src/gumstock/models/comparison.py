@@ -1,0 +1,82 @@
+"""Several models on the same held-out compounds, in one table."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gumstock.arrays import Floats, Ints
+from gumstock.models.scores import Errors, bootstrap_rmse, standings
+from gumstock.models.validation import FEWEST_COMPOUNDS, HeldOut, beats_the_mean, exact_results
+from gumstock.recipes.lab import Lab
+
+
+@dataclass(frozen=True)
+class Score:
+    property: str
+    model: str
+    rmse: float | None = None
+    mae: float | None = None
+    r2: float | None = None
+    coverage: float | None = None
+    paper_cov: float | None = None
+    r2_training: float | None = None
+    rmse_of_mean: float | None = None
+    better_than_mean: bool = False
+    rmse_interval: list[float] | None = None  # 95%, by bootstrap over the groups held out
+    r2_over_splits: list[float] | None = None  # the middle 95% of the repeated splits
+    standing: str | None = None  # best, tie or worse
+    p_against_best: float | None = None
+    without_augmenting: Errors | None = None
+    as_published: Errors | None = None
+    validation: Errors | None = None
+
+
+def held_out_errors(lab: Lab, splits: Sequence[HeldOut], column: int) -> Errors | None:
+    rows, (value, low, high, _) = _stacked(lab, splits, column)
+    return Errors.of(lab.y[rows, column], value, low, high) if len(rows) else None
+
+
+def _stacked(lab: Lab, splits: Sequence[HeldOut], j: int) -> tuple[Ints, Floats]:
+    """The rows that every split predicted; their value, low, high and mean by split and row."""
+    figures = np.array([[part[:, j] for part in (s.value, s.low, s.high, s.mean)] for s in splits])
+    rows = np.flatnonzero(exact_results(lab, j) & np.isfinite(figures[:, 0]).all(axis=0))
+    enough = len(set(lab.compounds[rows].tolist())) >= FEWEST_COMPOUNDS
+    return rows[: len(rows) * enough], figures.transpose(1, 0, 2)[:, :, rows[: len(rows) * enough]]
+
+
+def compare(
+    lab: Lab, held_out: Mapping[str, Sequence[HeldOut]], groups: Ints, rng: np.random.Generator
+) -> list[Score]:
+    """By property, then in the models' order. `groups` are what was held out whole."""
+    table: list[Score] = []
+    for j, prop in enumerate(lab.properties):
+        scores = {model: Score(prop.name, model) for model in held_out}
+        scored: dict[str, tuple[Floats, Ints, Ints]] = {}
+        for model, splits in held_out.items():
+            rows, (value, low, high, mean) = _stacked(lab, splits, j)
+            if not len(rows) or not np.ptp(y := lab.y[rows, j]):
+                continue
+            squares, naive = (((guess - y) ** 2).mean(axis=0) for guess in (value, mean))
+            by_split = 1 - ((value - y) ** 2).mean(axis=1) / y.var()
+            trained = np.concatenate([split.trained_r2[:, j] for split in splits])
+            scored[model] = squares, groups[rows], rows
+            scores[model] = Score(
+                prop.name,
+                model,
+                **vars(Errors.of(y, value, low, high)),
+                r2_training=float(np.nanmean(trained)) if np.isfinite(trained).any() else None,
+                rmse_of_mean=float(naive.mean() ** 0.5),
+                better_than_mean=beats_the_mean(squares, naive, groups[rows]),
+                rmse_interval=bootstrap_rmse(squares, groups[rows], rng),
+                r2_over_splits=np.quantile(by_split, [0.025, 0.975]).tolist()
+                if len(splits) > 1
+                else None,
+            )
+        if len(scored) > 1:
+            for model, (standing, p) in zip(
+                scored, standings(*zip(*scored.values(), strict=True)), strict=True
+            ):
+                scores[model] = replace(scores[model], standing=standing, p_against_best=p)
+        table += scores.values()
+    return table

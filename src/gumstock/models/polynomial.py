@@ -1,0 +1,164 @@
+"""Models that are linear in their coefficients: the mean, least squares, ridge and surfaces."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import fdtrc, ndtri, stdtrit
+
+from gumstock.arrays import Floats
+from gumstock.models.base import Declined, PerProperty, Task, least_spread
+from gumstock.models.scales import Scale
+from gumstock.models.terms import MOST_TERMS, Term, Terms, design_matrix, separable
+from gumstock.recipes.lab import Lab
+from gumstock.specs.space import Space
+
+_ALPHA_TO_STAY = 0.10
+_PENALTIES = np.logspace(-4, 4, 33)
+
+
+@dataclass
+class Polynomial:
+    task: Task[Terms]
+    terms: list[Term]
+    coefficients: Floats
+    root: Floats  # the coefficients' covariance is root @ root.T
+    scale: Scale
+    noise: float
+
+    def mean(self, features: Floats) -> Floats:
+        return design_matrix(self.terms, features) @ self.coefficients
+
+    def marginal(self, features: Floats) -> tuple[Floats, Floats]:
+        matrix = design_matrix(self.terms, features)
+        return matrix @ self.coefficients, ((matrix @ self.root) ** 2).sum(axis=1)
+
+    def joint(self, features: Floats) -> tuple[Floats, Floats]:
+        spread = design_matrix(self.terms, features) @ self.root
+        return self.mean(features), spread @ spread.T
+
+
+def _polynomial(
+    task: Task[Terms],
+    terms: list[Term],
+    coefficients: Floats,
+    root: Floats,
+    sd: float,
+    freedom: float,
+) -> Polynomial:
+    # Widened so that the normal 95% interval is Student's.
+    noise = max(sd * float(stdtrit(freedom, 0.975) / ndtri(0.975)), least_spread(task.y))
+    return Polynomial(task, terms, coefficients, root * noise, task.scale, noise)
+
+
+def least_squares(matrix: Floats, y: Floats) -> tuple[Floats, Floats, float]:
+    """The coefficients, a root of (XᵀX)⁻¹, and the sum of squared errors."""
+    q, r = np.linalg.qr(matrix)
+    root = np.linalg.inv(r)
+    coefficients = root @ (q.T @ y)
+    return coefficients, root, float(((y - matrix @ coefficients) ** 2).sum())
+
+
+@dataclass(frozen=True)
+class Surface(PerProperty[Terms]):
+    order: str | None = "quadratic"  # None: the constant alone, which is the mean
+    stepwise: bool = False
+    mixtures: bool = True
+
+    def encode(self, lab: Lab, space: Space | None) -> Terms:
+        return Terms(lab, space, self.order or "linear", self.mixtures and self.order is not None)
+
+    def learn(self, task: Task[Terms]) -> Polynomial:
+        terms = task.made_by.terms if self.order else task.made_by.terms[:1]
+        if len(terms) > MOST_TERMS:
+            raise Declined(f"a {self.order} surface in these inputs has over {MOST_TERMS} terms")
+        matrix, rows = design_matrix(terms, task.features), len(task.y)
+        kept = separable(matrix)
+        if self.stepwise and rows > 2:
+            base = [k for k in kept if task.made_by.is_base(terms[k])]
+            start = kept if len(kept) < 0.8 * rows else _forward(terms, matrix, task.y, base)
+            kept = _backward(terms, matrix, task.y, start, base)
+        if len(kept) >= rows:
+            advice = "; rsm:stepwise needs fewer" * (
+                self.order not in (None, "linear") and not self.stepwise
+            )
+            raise Declined(f"{rows} exact results are too few for its {len(terms)} terms{advice}")
+        coefficients, root, squares = least_squares(matrix[:, kept], task.y)
+        freedom = rows - len(kept)
+        return _polynomial(
+            task, [terms[k] for k in kept], coefficients, root, (squares / freedom) ** 0.5, freedom
+        )
+
+
+def _backward(
+    terms: Sequence[Term], matrix: Floats, y: Floats, kept: list[int], base: list[int]
+) -> list[int]:
+    """Drop the least significant term that no kept term contains, while there is one."""
+    kept = list(kept)
+    parents = {k: {i for i in kept if terms[k].contains(terms[i])} for k in kept}
+    while len(base) < len(kept) < len(y):
+        coefficients, root, squares = least_squares(matrix[:, kept], y)
+        freedom, needed = len(y) - len(kept), set(base).union(*(parents[k] for k in kept))
+        ratios = (
+            coefficients**2 / (root**2).sum(axis=1) / max(squares / freedom, least_spread(y) ** 2)
+        )
+        ratio, weakest = min((ratios[i], k) for i, k in enumerate(kept) if k not in needed)
+        if fdtrc(1, freedom, ratio) <= _ALPHA_TO_STAY:
+            break
+        kept.remove(weakest)
+    return kept
+
+
+def _forward(terms: Sequence[Term], matrix: Floats, y: Floats, base: list[int]) -> list[int]:
+    """With more terms than rows can carry: add the most promising, each with those it contains."""
+    kept = list(base)
+    while len(kept) < len(y) / 2:
+        q = np.linalg.qr(matrix[:, kept])[0]
+        residuals, rest = y - q @ (q.T @ y), matrix - q @ (q.T @ matrix)
+        gains = (residuals @ rest) ** 2 / np.maximum((rest**2).sum(axis=0), 1e-9)
+        best, freedom = int(gains.argmax()), len(y) - len(kept) - 1
+        left = max(residuals @ residuals - gains[best], least_spread(y) ** 2)
+        wanted = sorted(
+            {*kept, best, *(k for k, term in enumerate(terms) if terms[best].contains(term))}
+        )
+        wanted = [wanted[i] for i in separable(matrix[:, wanted])]
+        # The best of many candidates must clear a higher bar than one named in advance.
+        if (
+            fdtrc(1, freedom, gains[best] * freedom / left) > _ALPHA_TO_STAY / len(terms) ** 0.5
+            or not len(kept) < len(wanted) < len(y) - 1
+        ):
+            break
+        kept = wanted
+    return kept
+
+
+class Ridge(PerProperty[Terms]):
+    """Linear, with the penalty that predicts held-out compounds best."""
+
+    def encode(self, lab: Lab, space: Space | None) -> Terms:
+        return Terms(lab, space, "linear", mixtures=False)
+
+    def learn(self, task: Task[Terms]) -> Polynomial:
+        rows, groups = len(task.y), np.unique(task.compounds, return_inverse=True)[1]
+        if rows < 3:
+            raise Declined("it needs three exact results")
+        terms = task.made_by.terms
+        matrix = design_matrix(terms, task.features)
+        spread = np.diag(np.r_[0, np.maximum(matrix[:, 1:].var(axis=0), 1e-6)])
+        folds = groups % 10 if groups.max() else np.arange(rows) % 10
+        errors = np.zeros(len(_PENALTIES))
+        for fold in np.unique(folds):
+            train, test = matrix[folds != fold], matrix[folds == fold]
+            tries = np.linalg.solve(
+                train.T @ train + _PENALTIES[:, None, None] * spread,
+                train.T @ task.y[folds != fold],
+            )
+            errors += ((tries @ test.T - task.y[folds == fold]) ** 2).sum(axis=1)
+        inverse = np.linalg.inv(matrix.T @ matrix + _PENALTIES[errors.argmin()] * spread)
+        coefficients = inverse @ matrix.T @ task.y
+        used = float(np.trace(inverse @ matrix.T @ matrix))
+        # Held-out errors are noise plus the doubt in the coefficients, which is added back later.
+        sd = (errors.min() / (rows + used)) ** 0.5
+        return _polynomial(
+            task, terms, coefficients, np.linalg.cholesky(inverse), sd, max(rows - used, 2)
+        )

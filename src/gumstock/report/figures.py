@@ -1,0 +1,112 @@
+"""The parts of a Plotly figure, as plain data: far quicker to build than Plotly's own objects."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+import numpy as np
+
+from gumstock.arrays import Floats
+from gumstock.results import SpecLine
+
+# Okabe and Ito's colours, which stay apart for colour-blind readers and in grey print.
+BLUE, ORANGE, GREEN, GREY = "#0072B2", "#D55E00", "#009E73", "#8A949B"
+PALETTE = (BLUE, ORANGE, GREEN, "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+SPEC_FILL, BAND_FILL = "rgba(0,158,115,0.16)", "rgba(0,114,178,0.15)"
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    figure: dict[str, Any]
+
+
+def chart(
+    title: str,
+    traces: list[dict[str, Any]],
+    x: dict[str, Any],
+    y: dict[str, Any],
+    height: int = 190,
+    **layout: Any,
+) -> Chart:
+    axis = {
+        "gridcolor": "#ECEFF1",
+        "zeroline": False,
+        "automargin": True,
+        "fixedrange": True,
+        "nticks": 6,
+    }
+    frame = {
+        "width": 300,
+        "height": height,
+        "margin": {"l": 42, "r": 10, "t": 6, "b": 26},
+        "showlegend": False,
+    }
+    font = {"family": "system-ui, sans-serif", "size": 11, "color": "#37474F"}
+    return Chart(
+        title,
+        {
+            "data": traces,
+            "layout": frame | {"font": font, "xaxis": axis | x, "yaxis": axis | y} | layout,
+        },
+    )
+
+
+def padded(values: Sequence[float | None]) -> list[float]:
+    known = [value for value in values if value is not None]
+    pad = 0.08 * (max(known) - min(known)) or 0.05 * abs(known[0]) or 1.0
+    return [min(known) - pad, max(known) + pad]
+
+
+def spec_band(line: SpecLine | None, span: list[float]) -> list[dict[str, Any]]:
+    if line is None or (line.min is None and line.max is None):
+        return []
+    y0, y1 = span[0] if line.min is None else line.min, span[1] if line.max is None else line.max
+    return [
+        {
+            "type": "rect",
+            "xref": "paper",
+            "x0": 0,
+            "x1": 1,
+            "y0": y0,
+            "y1": y1,
+            "fillcolor": SPEC_FILL,
+            "line": {"width": 0},
+            "layer": "below",
+        }
+    ]
+
+
+def dots(x: Floats, y: Floats, names: list[str], colour: str, size: int) -> dict[str, Any]:
+    return {
+        "x": x.tolist(),
+        "y": y.tolist(),
+        "text": [escape(name) for name in names],
+        "mode": "markers",
+        "marker": {"color": colour, "size": size, "opacity": 0.8},
+        "hovertemplate": "%{text}: %{y:.4g}<extra></extra>",
+    }
+
+
+def titled(text: str, **axis: Any) -> dict[str, Any]:
+    return {"title": {"text": escape(text), "standoff": 4}, **axis}
+
+
+def segment(
+    x: Sequence[float], y: Sequence[float], colour: str = GREY, **style: Any
+) -> dict[str, Any]:
+    return {
+        "x": list(x),
+        "y": list(y),
+        "mode": "lines",
+        "line": {"color": colour, "width": 1, **style},
+        "hoverinfo": "skip",
+    }
+
+
+def plain(values: Floats) -> list[Any]:
+    """Nested lists for JSON, to six digits, with None for NaN."""
+    if values.ndim > 1:
+        return [plain(row) for row in values]
+    return [float(f"{value:.6g}") if np.isfinite(value) else None for value in values.tolist()]

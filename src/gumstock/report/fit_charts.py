@@ -1,0 +1,214 @@
+"""The charts that explain a model: correlations, attributions, residuals and tuning."""
+
+from collections.abc import Mapping
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy.special import ndtri
+
+from gumstock.arrays import Floats
+from gumstock.models.anova import SurfaceTables
+from gumstock.models.attribution import Shap
+from gumstock.report.figures import (
+    BLUE,
+    GREY,
+    ORANGE,
+    PALETTE,
+    Chart,
+    chart,
+    dots,
+    padded,
+    plain,
+    segment,
+    titled,
+)
+from gumstock.results import Stages
+
+if TYPE_CHECKING:
+    from gumstock.models.boosting import TuningCurve
+
+_MOST_BARS = 14
+_DIVERGING = [[0, BLUE], [0.5, "#F4F4F4"], [1, ORANGE]]
+LEGEND = {"showlegend": True, "legend": {"orientation": "h", "y": 1, "yanchor": "bottom", "x": 0}}
+
+
+def _labelled(names: list[str]) -> dict[str, Any]:
+    """An axis with one tick per name, the first at the top."""
+    ticks = {"tickvals": list(range(len(names))), "ticktext": [escape(name[:34]) for name in names]}
+    return ticks | {"range": [len(names) - 0.5, -0.5], "showgrid": False}
+
+
+def _bars(values: Floats, colour: str = BLUE, name: str = "") -> dict[str, Any]:
+    return {
+        "type": "bar",
+        "orientation": "h",
+        "x": plain(values),
+        "name": name,
+        "marker": {"color": colour},
+        "hoverinfo": "x",
+    }
+
+
+def _height(bars: int) -> int:
+    return 60 + 20 * bars
+
+
+def heat_map(names: list[str], matrix: Floats) -> Chart:
+    cells = {
+        "type": "heatmap",
+        "z": plain(matrix),
+        "zmin": -1,
+        "zmax": 1,
+        "colorscale": _DIVERGING,
+        "xgap": 1,
+        "ygap": 1,
+    }
+    labels = {
+        "texttemplate": "%{z:.2f}" if len(names) <= 22 else "",
+        "hovertemplate": "%{z:.2f}<extra></extra>",
+        "colorbar": {"thickness": 10},
+    }
+    across = _labelled(names) | {"range": [-0.5, len(names) - 0.5], "tickangle": -40}
+    side = min(130 + 38 * len(names), 800)
+    return chart(
+        "Pearson's r", [cells | labels], across, _labelled(names), int(0.8 * side), width=side + 120
+    )
+
+
+def gradients(name: str, by_model: Mapping[str, Mapping[str, float]]) -> Chart:
+    first = next(iter(by_model.values()))
+    inputs = sorted(first, key=lambda column: -abs(first[column]))[:_MOST_BARS]
+    traces = [
+        _bars(np.array([slopes[column] for column in inputs]), colour, model)
+        for (model, slopes), colour in zip(by_model.items(), PALETTE, strict=False)
+    ]
+    return chart(
+        name, traces, {"zeroline": True}, _labelled(inputs), _height(len(inputs)) + 20, **LEGEND
+    )
+
+
+def shap(values: Shap) -> list[Chart]:
+    order = np.argsort(-values.importance)[:_MOST_BARS]
+    names, swarm = _labelled([values.names[k] for k in order]), []
+    for place, k in enumerate(order):
+        # Points of nearly one value fan out, so that the width shows how many there are.
+        bins = np.round(values.values[:, k] / (np.ptp(values.values) or 1.0) * 40)
+        rank = np.array([np.count_nonzero(bins[:i] == level) for i, level in enumerate(bins)])
+        offsets = (rank + 1) // 2 * (-1.0) ** rank * min(0.1, 0.8 / (rank.max() + 1))
+        marker = {
+            "color": plain(np.nan_to_num(values.amounts[:, k], nan=0.5)),
+            "colorscale": [[0, BLUE], [0.5, "#B9AFC0"], [1, ORANGE]],
+            "cmin": 0,
+            "cmax": 1,
+            "size": 4.5,
+        }
+        swarm.append(
+            {
+                "x": plain(values.values[:, k]),
+                "y": plain(place + offsets),
+                "mode": "markers",
+                "marker": marker,
+                "hoverinfo": "x",
+            }
+        )
+    height = _height(len(order))
+    return [
+        chart(
+            "Mean size of the SHAP value",
+            [_bars(values.importance[order])],
+            {},
+            names,
+            height,
+            width=380,
+        ),
+        chart(
+            "Each recipe's; blue is little of the input, orange is much",
+            swarm,
+            {"zeroline": True},
+            names,
+            height,
+            width=530,
+        ),
+    ]
+
+
+def diagnostics(surface: SurfaceTables) -> list[Chart]:
+    """The Pareto chart, then the four usual residual plots."""
+    sizes = {
+        name: abs(term.t)
+        for name, term in surface.terms.items()
+        if term.t is not None and name != "constant"
+    }
+    names = sorted(sizes, key=lambda name: -sizes[name])[:_MOST_BARS]
+    threshold = segment([surface.significant_t] * 2, [-0.5, len(names) - 0.5], ORANGE, dash="dash")
+    title = f"Pareto chart: |t|, significant past {surface.significant_t:.3g}"
+    charts = [
+        chart(
+            title,
+            [_bars(np.array([sizes[name] for name in names])), threshold],
+            {},
+            _labelled(names),
+            max(_height(len(names)), 190),
+        )
+    ]
+    fits, residuals = np.array(surface.fits), np.array(surface.residuals)
+    number = np.arange(1.0, len(fits) + 1)
+    normal, spread = ndtri((number - 0.3) / (len(fits) + 0.4)), float(residuals.std())
+    for heading, label, x, y, slope in (
+        ("Normal plot of residuals", "normal score", normal, np.sort(residuals), spread),
+        ("Residuals against fits", "fitted value", fits, residuals, 0.0),
+        ("Residuals in the sheet's order", "row", number, residuals, 0.0),
+    ):
+        span = padded(x.tolist())
+        traces = [
+            segment(span, [slope * end for end in span]),
+            dots(x, y, ["residual"] * len(x), BLUE, 5),
+        ]
+        charts.append(chart(heading, traces, titled(label, range=span), {}))
+    histogram = {"type": "histogram", "x": plain(residuals), "marker": {"color": BLUE}}
+    return [*charts[not names :], chart("Histogram of residuals", [histogram], {}, {}, bargap=0.05)]
+
+
+def tuning(curves: "list[TuningCurve]") -> list[Chart]:
+    return [
+        chart(
+            f"{curve.parameter}: {curve.chosen:g} chosen",
+            [{"x": curve.values, "y": curve.r2, "mode": "lines+markers", "line": {"color": BLUE}}],
+            {},
+            titled("ten-fold R²"),
+            150,
+        )
+        for curve in curves
+    ]
+
+
+def augmentation(stages: Stages) -> list[Chart]:
+    def cloud(rows: Any, colour: str, size: int) -> dict[str, Any]:
+        x, y = plain(stages.points[rows][:: 1 + len(stages.points[rows]) // 3000].T)
+        return {
+            "x": x,
+            "y": y,
+            "mode": "markers",
+            "marker": {"color": colour, "size": size},
+            "hoverinfo": "skip",
+        }
+
+    real, near, added = (stages.stage == stage for stage in range(3))
+    clusters = [
+        cloud(~added & (stages.cluster == k), colour, 2) for k, colour in enumerate((BLUE, ORANGE))
+    ]
+    sizes = " and ".join(str(int((~added & (stages.cluster == k)).sum())) for k in range(2))
+    x, y = (titled(f"PC {k + 1}", range=padded(stages.points[:, k].tolist())) for k in range(2))
+    return [
+        chart(title, traces, x, y, 220)
+        for title, traces in {
+            f"{real.sum()} real rows": [cloud(real, "black", 4)],
+            f"With {near.sum()} Gaussian neighbours": [
+                cloud(near, GREY, 2),
+                cloud(real, "black", 4),
+            ],
+            f"K-means: {sizes} rows": clusters,
+            f"Borderline-SMOTE adds {added.sum()}": [*clusters, cloud(added, "black", 3)],
+        }.items()
+    ]

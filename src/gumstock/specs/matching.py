@@ -1,0 +1,46 @@
+"""A spec whose targets are a reference sample's results."""
+
+import numpy as np
+
+from gumstock.errors import InputError
+from gumstock.recipes.lab import Lab
+from gumstock.recipes.lookup import find_columns, rows_named
+from gumstock.specs.limits import in_column_unit
+from gumstock.specs.spec import Spec
+from gumstock.wording import exact
+
+
+def matching(spec: Spec, lab: Lab, compound: str) -> Spec:
+    """The spec's own limits and importances stay; a result such as >600 becomes a limit."""
+    rows = rows_named(
+        compound, lab, np.isfinite(lab.y).sum(axis=1) > 0, "--match", "sample with results"
+    )
+    found = find_columns(
+        list(spec.properties), lab.properties, lab.catalogue, f"{spec.source}, properties"
+    )
+    own = dict(zip(found, spec.properties.values(), strict=True))
+    properties = {}
+    for j, prop in enumerate(lab.properties):
+        line = own[j].model_dump(exclude_defaults=True) if j in own else {}
+        place, unit = f"{spec.source}, properties, {prop.name}", line.pop("unit", None)
+        line |= {
+            key: in_column_unit(line[key], unit, prop, place)
+            for key in line.keys() & {"min", "max", "target"}
+        }
+        values, sides = lab.y[rows, j], lab.side[rows, j]
+        if (results := values[np.isfinite(values) & (sides == 0)]).size:
+            line["target"] = target = float(exact(results.mean()))
+            if not line.get("min", target) <= target <= line.get("max", target):
+                raise InputError(
+                    f"{place}: {compound} has {exact(target)}, which is outside these limits. "
+                    f"Change them, or match another sample."
+                )
+        elif sides.any():
+            line.setdefault(
+                "min" if sides[sides != 0][0] > 0 else "max", float(values[sides != 0][0])
+            )
+        if line:
+            properties[prop.name] = line
+    return Spec.parse(
+        spec.model_dump(exclude_defaults=True) | {"properties": properties}, spec.source
+    )

@@ -1,0 +1,95 @@
+"""A lab table with the columns that a spec asks for, when there is no data or only some."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gumstock.errors import InputError
+from gumstock.recipes.catalogue import SETTING_CLASSES, Catalogue
+from gumstock.recipes.columns import Column, kind_of_input
+from gumstock.recipes.describe import with_catalogue_facts
+from gumstock.recipes.lab import Input, Lab, Property
+from gumstock.recipes.lookup import candidates
+from gumstock.recipes.roles import Role, by_catalogue
+from gumstock.specs.spec import InputSpec, Spec
+from gumstock.tables.names import name_key
+from gumstock.tables.units import split_header
+from gumstock.wording import exact, listed
+
+
+def with_the_specs_columns(lab: Lab, spec: Spec) -> Lab:
+    """An ingredient that past recipes lack was 0 in them; a setting is unknown."""
+    inputs, typed, properties, added = list(lab.inputs), lab.typed, list(lab.properties), []
+    for name, entry in spec.inputs.items():
+        if found := candidates(name, lab.inputs, lab.catalogue):
+            inputs[found[0]] = _with_choices(inputs[found[0]], entry)
+        elif entry.value is None or not lab.ids:
+            inputs.append(_with_choices(_new_input(name, entry, lab.catalogue, spec.source), entry))
+            typed = np.column_stack([typed, np.full(len(typed), np.nan)])
+            added.append(name)
+    for name, line in spec.properties.items():
+        if not candidates(name, lab.properties, lab.catalogue):
+            plain, unit = split_header(name)
+            properties.append(Property(plain, line.unit or unit, (name,)))
+            added.append(name)
+    more = ((0, 0), (0, len(properties) - len(lab.properties)))
+    return replace(
+        lab,
+        inputs=tuple(inputs),
+        typed=typed,
+        properties=tuple(properties),
+        y=np.pad(lab.y, more, constant_values=np.nan),
+        side=np.pad(lab.side, more),
+        error=np.pad(lab.error, more, constant_values=np.nan),
+        notes=lab.notes
+        + (f"New to the data, from the spec: {listed(added)}.",) * bool(added and lab.ids),
+    )
+
+
+def _texts(entry: InputSpec) -> list[str]:
+    """The choices or the value, if any of them is not a number."""
+    values = [
+        exact(value) if isinstance(value, float) else value
+        for value in entry.choices or [entry.value]
+        if value is not None
+    ]
+    return (
+        values
+        if not all(value.lstrip("-").replace(".", "", 1).isdecimal() for value in values)
+        else []
+    )
+
+
+def _new_input(name: str, entry: InputSpec, catalogue: Catalogue, source: str) -> Input:
+    if (entry.value, entry.choices) == (None, None) and None in (entry.min, entry.max):
+        raise InputError(
+            f"{source}, inputs, {name}: with no data on it, it needs a min and a max, a value, "
+            f"or choices."
+        )
+    plain, unit = split_header(name)
+    unit = entry.unit or unit
+    guess = by_catalogue(plain, unit, catalogue)
+    role = kind_of_input(
+        Column(plain, unit, guess.role, guess.known_as, is_result=guess.role is Role.PROPERTY)
+    )
+    column = Input(plain, unit, (name,), levels=() if _texts(entry) else None)
+    coded = (entry.min or 0) < 0 and unit != "phr" and entry.class_ is None
+    if (
+        column.levels is None
+        and not coded
+        and entry.class_ not in SETTING_CLASSES
+        and (entry.class_ or role is Role.INGREDIENT)
+    ):
+        return with_catalogue_facts(column, catalogue)
+    setting = catalogue.settings.entries.get(guess.known_as)
+    return replace(column, known_as=guess.known_as, class_=setting.class_ if setting else "process")
+
+
+def _with_choices(column: Input, entry: InputSpec) -> Input:
+    if column.levels is None:
+        return column
+    known = set(map(name_key, column.levels))
+    return replace(
+        column,
+        levels=(*column.levels, *(text for text in _texts(entry) if name_key(text) not in known)),
+    )
