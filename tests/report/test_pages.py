@@ -54,9 +54,23 @@ def test_users_text_stays_text(open_report):
     frame["Cure system"] = [HOSTILE, "<b>b</b>"] * 12
     answers = [
         gumstock.check(frame),
+        gumstock.fit(frame, {"properties": {"hardness": {"min": 60}}}, model="rsm:linear"),
+        gumstock.plan({}, 6, data=frame),
         gumstock.predict(frame, frame),
         gumstock.suggest(frame, {"properties": {"hardness": {"min": 60}}}),
     ]
     for number, answer in enumerate(answers):
         page = open_report(answer.save(f"out{number}"))
         assert HOSTILE in page.inner_text("body") and page.locator("img, b").count() == 0
+
+
+def test_every_chart_of_fit_draws(open_report, tyre_example):
+    answer = gumstock.fit(*tyre_example, model="rsm,xgb", augment=True)
+    page = open_report(answer.save("out"))
+    assert page.locator("figure").count() == page.locator("figure:has(svg)").count() > 50
+    assert {
+        "Where the spec is met",
+        "Surfaces",
+        "Response surface: abrasion",
+        "Augmentation",
+    } <= set(page.locator("h2").all_inner_texts())

@@ -50,10 +50,8 @@ class Trees:
         self.booster = xgboost.train(parameters | fixed, data, int(settings["trees"]))
 
     def __call__(self, features: Floats) -> Floats:
-        return (
-            np.asarray(self.booster.inplace_predict(features), dtype=float) * self._spread
-            + self._centre
-        )
+        standard: Floats = np.asarray(self.booster.inplace_predict(features), dtype=float)
+        return standard * self._spread + self._centre
 
     def shap(self, features: Floats) -> Floats:
         """XGBoost's own exact values: rows × features."""

@@ -104,7 +104,10 @@ def _learn(task: Task[Features], rbf: bool) -> Process:
     for _ in range(2 if side.any() else 0):
         targets, extra = _stand_ins_for_bounds(kernel, features, versions[best], side)
         kernel, _ = tune(features, inputs, targets[None], slopes[[best]], extra, wide, rbf)
-    doubt, spread = 1 + _DOUBT / recipes, float(spreads[best])
+    doubt, spread = (
+        1 + _DOUBT / max(len(set(task.compounds.tolist())), recipes**0.5),
+        float(spreads[best]),
+    )
     return Process(
         kernel,
         features,

@@ -85,9 +85,30 @@ class Surface(PerProperty[Terms]):
             raise Declined(f"{rows} exact results are too few for its {len(terms)} terms{advice}")
         coefficients, root, squares = least_squares(matrix[:, kept], task.y)
         freedom = rows - len(kept)
+        variance = max(squares / freedom, _variance_between_compounds(task, matrix[:, kept] @ root))
         return _polynomial(
-            task, [terms[k] for k in kept], coefficients, root, (squares / freedom) ** 0.5, freedom
+            task, [terms[k] for k in kept], coefficients, root, variance**0.5, freedom
         )
+
+
+def _variance_between_compounds(task: Task[Terms], basis: Floats) -> float:
+    """The error variance that leaving out whole compounds implies; 0 if each has one setting.
+
+    One mix tested at many settings repeats its own error, so the residuals understate it.
+    """
+    if len(set(task.compounds.tolist())) == len(set(task.replicates.tolist())):
+        return 0.0
+    residuals, ratios = task.y - basis @ (basis.T @ task.y), list[float]()
+    for compound in np.unique(task.compounds):
+        own = basis[rows := task.compounds == compound]
+        rest = np.eye(own.shape[1]) - own.T @ own
+        if np.linalg.eigvalsh(rest)[0] > 1e-6:  # the surface can be fitted without this compound
+            reach = own @ np.linalg.inv(rest)
+            ratios += list(
+                (residuals[rows] + reach @ (own.T @ residuals[rows])) ** 2
+                / (1 + (reach * own).sum(axis=1))
+            )
+    return float(np.mean(ratios)) if ratios else 0.0
 
 
 def _backward(
