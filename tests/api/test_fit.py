@@ -88,7 +88,9 @@ def test_rows_of_one_blend_flatter_a_score_by_row(tmp_path):
     data, spec = gumstock.example("foam-blends", tmp_path)
     rows = scores(gumstock.fit(data, model="gp,rsm", as_published=True), "Hardness")
     assert (
-        rows["gp"].as_published.r2 > 0.999 and rows["gp"].r2 < 0.95 and rows["rsm"].coverage > 0.8
+        rows["gp"].as_published.r2 > 0.999
+        and rows["gp"].rmse > 20 * rows["gp"].as_published.rmse
+        and rows["rsm"].coverage > 0.8
     )
     assert (
         gumstock.fit(data, model="mean", hold_out="blend")
@@ -135,3 +137,35 @@ def test_what_cannot_be_scored_is_said_and_the_rest_finishes():
 def test_a_wrong_option_is_refused(options, message):
     with pytest.raises(InputError, match=message):
         gumstock.fit(simple_frame(), **options)
+
+
+def test_a_box_behnken_design_is_scored_on_what_it_can_show():
+    spec = {"inputs": {name: {"min": -1, "max": 1} for name in "abc"}}
+    frame = (
+        gumstock.plan(spec, 15, design="box-behnken")
+        .to_frame()[list("abc")]
+        .eval("y = 60 + 3 * a - 5 * (a**2 + b**2 + c**2) + 2 * b * c")
+    )
+    frame["y"] += np.random.default_rng(0).normal(0, 0.05, 15)
+    [row] = gumstock.fit(frame, spec, model="rsm", properties="y").rows
+    assert row.r2 > 0.95 and row.better_than_mean
+
+
+def test_a_study_of_settings_on_few_recipes_is_scored_by_run():
+    runs = [(s, t, m) for s in (1, 2, 3) for t in (150, 160, 170) for m in (5, 10, 15)]
+    frame = pd.DataFrame(runs, columns=["Sulfur", "Cure temperature", "Cure time"])
+    answer = gumstock.fit(frame.assign(Hardness=frame @ [4, 0.2, 0.3] + 20), model="linear")
+    assert answer.rows[0].r2 > 0.99 and any(
+        "new settings" in warning for warning in answer.warnings
+    )
+
+
+def test_tiny_results_are_learned_as_well_as_ordinary_ones():
+    frame = (
+        simple_frame(30)
+        .drop(columns="Elongation")
+        .assign(Permeability=lambda f: f["Hardness"] * 1e-13)
+    )
+    answer = gumstock.fit(frame, model="forest,svr,xgb,ann,ridge")
+    for model, row in scores(answer, "Permeability").items():
+        assert row.r2 == pytest.approx(scores(answer, "Hardness")[model].r2, abs=0.08)

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 import shap
 from sheets import simple_frame, synthetic_frame
@@ -83,3 +84,11 @@ def test_slices_keep_the_polymers_at_100_and_mark_where_there_is_no_data():
     assert np.isnan(answer.surface("hardness", "NR", "BR").values["Hardness"][-1, -1])
     coupled = answer.surface("hardness", "silica", "silane")  # silane was only ever dosed on silica
     assert coupled.no_data[-1, 0] and not coupled.no_data[20, 20]
+
+
+def test_in_a_mixture_shap_finds_the_member_that_counts():
+    frame = pd.DataFrame(
+        np.random.default_rng(0).dirichlet([2, 2, 2], 30), columns=list("abc")
+    ).eval("y = 10 + 20 * c")
+    found = gumstock.fit(frame, model="linear", inputs="a,b,c", properties="y").explained.shap["y"]
+    assert found.names[found.importance.argmax()] == "c"

@@ -140,3 +140,15 @@ def test_terms_that_the_data_cannot_separate_are_named():
     answer = gumstock.fit(cube.assign(Hardness=np.arange(60, 70)), model="rsm")
     assert answer.surfaces["Hardness"].aliased == {"Oil^2": ["Sulfur^2"]}
     assert any("Oil^2 (from Sulfur^2)" in warning for warning in answer.warnings)
+
+
+def test_a_text_input_is_tested_whole():
+    frame = simple_frame(40).drop(columns=["NR", "BR"]).assign(Grade=np.resize(list("PQRS"), 40))
+    frame["Hardness"] += frame["Grade"] == "Q"
+    theirs = anova_lm(smf.ols("Hardness ~ N330 + Oil + Grade", frame).fit(), typ=2).loc["Grade"]
+    ours = next(
+        source
+        for source in surface(frame, "Hardness", "rsm:linear:stepwise").anova
+        if source.source == "Grade"
+    )
+    assert (ours.df, ours.f) == pytest.approx((3, theirs["F"]))

@@ -135,10 +135,8 @@ def test_extending_data_goes_where_it_has_not_been():
         "inputs": {"N330": {"min": 20, "max": 70}, "Wax": {"min": 0, "max": 2}},
     }
     answer = gumstock.plan(spec, 5, data=frame)
-    assert (
-        np.mean([row.inputs["N330"] for row in answer.rows]) > 50
-        and max(row.inputs["Wax"] for row in answer.rows) == 2
-    )
+    assert sum(row.inputs["N330"] == 70 for row in answer.rows) >= 3
+    assert max(row.inputs["Wax"] for row in answer.rows) == 2
     assert len(gumstock.check(answer.save("out") / "workbook.xlsx").rows) == len(frame) + 5
 
 
@@ -177,3 +175,36 @@ def test_a_textbook_design_balances_the_polymers():
 def test_a_plan_that_cannot_be_made_says_why(spec, options, message):
     with pytest.raises(InputError, match=message):
         gumstock.plan(spec, **options)
+
+
+def test_a_central_composite_in_eight_factors_fits_its_quadratic():
+    assert not gumstock.plan(cube(8), design="ccd").estimates[-1].aliased
+
+
+def test_a_textbook_run_is_never_moved_to_obey_a_rule():
+    spec = {
+        "inputs": {
+            "CBS": {"min": 0.5, "max": 2},
+            "Sulfur": {"min": 1, "max": 3},
+            "Pressure (bar)": {"min": 50, "max": 2000},
+        }
+    }
+    with pytest.raises(InputError, match=r"CBS 2, Sulfur 3.*breaks rule 1"):
+        gumstock.plan(
+            spec | {"rules": [{"sum": ["CBS", "Sulfur"], "max": 4.9}]}, design="factorial"
+        )
+
+
+def test_a_first_plan_can_cure_and_leaves_what_is_measured_blank():
+    curatives = {
+        "Sulfur": {"min": 0, "max": 3},
+        "DCP": {"min": 0, "max": 3},
+        "Cure system": {"choices": ["sulfur", "peroxide"]},
+    }
+    answer = gumstock.plan(
+        {"inputs": curatives | {"N330": {"min": 20, "max": 60}, "Voids": {"class": "measured"}}}, 14
+    )
+    for x in (row.inputs for row in answer.rows):
+        used, unused = ("Sulfur", "DCP") if x["Cure system"] == "sulfur" else ("DCP", "Sulfur")
+        assert x[used] >= 0.6 and x[unused] == 0 and x["Voids"] is None
+    answer.save("out")

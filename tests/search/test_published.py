@@ -82,3 +82,15 @@ def test_matching_a_reference_sample_recovers_its_recipe():
     ] == [62.75, 517]
     with pytest.raises(InputError, match="outside these limits"):
         gumstock.suggest(frame, {"properties": {"hardness": {"max": 60}}}, match="Theirs")
+
+
+def test_distance_keeps_a_limit_that_a_goal_pulls_against():
+    spec = {"properties": {"hardness": {"min": 65}, "elongation": {"goal": "maximize"}}}
+    assert (
+        65
+        <= gumstock.suggest(simple_frame(), spec, method="distance")
+        .rows[0]
+        .predicted["Hardness"]
+        .value
+        < 65.3
+    )

@@ -94,7 +94,7 @@ def test_a_spec_sheet_in_the_datas_workbook_is_used():
         ("[properties]\nhardness = { min = 60,5 }", "line 2.*\n.*with a point"),
         ("[properties]\ntan δ = { max = 1 }", "in quotes"),
         ("[properties]\nhardness = { goal = 'best' }", "maximize, minimize or target"),
-        ("[properties]\nhardness = { min = 1, weight = 2 }", "shape a goal"),
+        ("[properties]\nhardness = {}", "give a min"),
         ("[inputs]\nNR = { value = 5, max = 6 }", "only one of these"),
         ("[[rules]]\nsum = { NR = 1 }", "rules, no. 1: a sum or a ratio takes min and max"),
     ],

@@ -20,6 +20,7 @@ from gumstock.results import Explained, Stages
 from gumstock.search.explore import explore
 from gumstock.search.objectives import PassChance
 from gumstock.specs.limits import Line
+from gumstock.specs.rules import Linear
 from gumstock.specs.space import Space
 
 _POINTS, _WINDOW_POINTS, MOST_POINTS = 31, 61, 4000
@@ -170,7 +171,10 @@ class Explainer:
             for j, (name, value) in enumerate(self.lab.recipe(centre).items())
             if j not in axes
         }
-        return surface(Slicer(self.lab, centre), models, *axes, _WINDOW_POINTS), held
+        rules = [rule for rule in self.space.rules if not rule.yields]
+        for j in axes:  # the spec's ranges, as rules
+            rules.append(Linear("", np.eye(len(centre))[j], self.space.low[j], self.space.high[j]))
+        return surface(Slicer(self.lab, centre), models, *axes, _WINDOW_POINTS, rules), held
 
     def _gradients(self) -> dict[str, dict[str, dict[str, float]]]:
         """By property, then model: the linear model's slopes beside the network's."""

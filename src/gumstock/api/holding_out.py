@@ -1,21 +1,24 @@
-"""What `fit` holds out besides compounds: whole families, and an outside table."""
+"""What `fit` holds out: compounds, whole families, rows as published, and an outside table."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gumstock.arrays import Ints
 from gumstock.errors import InputError
-from gumstock.models.base import Fitted
+from gumstock.models.base import Fitted, Model, Step
 from gumstock.models.comparison import Score
 from gumstock.models.scores import Errors
+from gumstock.models.validation import HeldOut, assign_folds, compound_folds, hold_out
 from gumstock.recipes.align import Aligned
 from gumstock.recipes.lab import Lab, Named
-from gumstock.recipes.lookup import find_column
+from gumstock.recipes.lookup import candidates, find_column
 from gumstock.tables.grid import as_text
 from gumstock.tables.names import id_key
 from gumstock.wording import listed
+
+_FAMILY_FOLDS = 10
 
 
 def families(lab: Lab, name: str) -> Ints:
@@ -27,6 +30,12 @@ def families(lab: Lab, name: str) -> Ints:
     }
     columns |= {header: list(lab.ids) for header in lab.id_headers}
     named = [next((c for c in lab.inputs if c.name == label), Named(label)) for label in columns]
+    if not candidates(name, named, lab.catalogue) and candidates(
+        name, lab.properties, lab.catalogue
+    ):
+        raise InputError(
+            f"--hold-out: '{name}' is a property. Name a column of families, such as a project."
+        )
     cells = list(columns.values())[find_column(name, named, lab.catalogue, "--hold-out")]
     keys = [
         id_key(cell) or f" {compound}" for cell, compound in zip(cells, lab.compounds, strict=True)
@@ -79,3 +88,76 @@ def validation_errors(
             f"which flatters the validation."
         )
     return scored, notes
+
+
+def make_splits(
+    lab: Lab, column: str | None, repeats: int, rng: np.random.Generator
+) -> tuple[Ints, list[Ints], list[str]]:
+    """The groups that are held out whole, a fold per row for each repeat, and any warnings."""
+    if column is None:
+        groups = lab.compounds
+        splits = [compound_folds(lab, rng, one_by_one=repeats == 1) for _ in range(repeats)]
+    else:
+        groups = families(lab, column)
+        splits = [assign_folds(groups, rng, _FAMILY_FOLDS) for _ in range(repeats)]
+    warnings = []
+    if centre := listed(lab.ids[i] for i in np.flatnonzero(splits[0] < 0)):
+        warnings.append(
+            f"{centre}: the design's centre is never held out, "
+            f"as no other run shows how the middle bends."
+        )
+    if repeats > 1 and len(set(groups.tolist())) <= splits[0].max() + 1:
+        splits = splits[:1]
+        warnings.append(
+            "--repeats changes nothing here: each group is held out alone, "
+            "so there is only one split."
+        )
+    if shared := int((np.bincount(np.unique([lab.compounds, groups], axis=1)[0]) > 1).sum()):
+        warnings.append(
+            f"Recipes that occur in more than one family of {column}: {shared}. "
+            f"A held-out family is then not wholly new, which flatters its score."
+        )
+    return groups, splits, warnings
+
+
+@dataclass(frozen=True)
+class Study:
+    """The same splits, for every model."""
+
+    lab: Lab
+    models: dict[str, Model]
+    splits: list[Ints]
+    step: Step
+    seed: int
+    augment: bool
+
+    @property
+    def in_use(self) -> Mapping[str, Model]:
+        if not self.augment:
+            return self.models
+        from gumstock.models.augmentation import Augmented
+
+        return {name: Augmented(model, self.seed) for name, model in self.models.items()}
+
+    def held_out(self, models: Mapping[str, Model]) -> dict[str, list[HeldOut]]:
+        return {
+            name: [
+                hold_out(model, self.lab, folds, self.step, with_training=True)
+                for folds in self.splits
+            ]
+            for name, model in models.items()
+        }
+
+    def as_published(self, rng: np.random.Generator) -> tuple[Lab, dict[str, HeldOut]]:
+        """Folds by row, made after any augmenting: near-copies of test rows are trained on."""
+        table = self.lab
+        if self.augment:
+            from gumstock.models.augmentation import augment
+
+            table = augment(table, rng).lab
+        folds = assign_folds(np.arange(len(table.ids)), rng)
+        # With rows as the unit, a model's own inner folds go by row too.
+        table = replace(table, by_row=True)
+        return table, {
+            name: hold_out(model, table, folds, self.step) for name, model in self.models.items()
+        }

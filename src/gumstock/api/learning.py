@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import count
 from math import inf, isnan
 
 import numpy as np
@@ -15,14 +16,7 @@ from gumstock.errors import InputError
 from gumstock.models.base import Fitted
 from gumstock.models.experience import outside_experience
 from gumstock.models.families import model_named
-from gumstock.models.validation import (
-    FOLDS,
-    HeldOut,
-    TrackRecord,
-    assign_folds,
-    hold_out,
-    track_records,
-)
+from gumstock.models.validation import HeldOut, TrackRecord, compound_folds, hold_out, track_records
 from gumstock.recipes.lab import Lab
 from gumstock.recipes.materials import Materials
 from gumstock.results import Interval, PredictedRow, SpecLine
@@ -89,11 +83,12 @@ def learn(
     lines: Sequence[Line],
 ) -> Learned:
     """A model that cannot be fitted to one of the spec's `lines` is an error."""
-    steps = iter(range(1, FOLDS + 2))
+    folds = compound_folds(lab, random_numbers(seed))
+    steps, total = count(1), len(set(folds.tolist()) - {-1}) + 2
 
     def step() -> None:
         if progress:
-            progress(next(steps), FOLDS + 2)
+            progress(next(steps), total)
 
     family = model_named(model, seed)
     fitted = family.fit(lab, space)
@@ -104,12 +99,10 @@ def learn(
                 f"Choose another model."
             )
     step()
-    folds = np.full(len(lab.ids), -1)
-    folds[lab.measured] = assign_folds(lab.compounds[lab.measured], random_numbers(seed))
     held_out = hold_out(family, lab, folds, step)
     records = track_records(lab, held_out)
     declined = {
-        name: f"{model} is not tested on {name}: with a fifth held out, {why}."
+        name: f"{model} is not tested on {name}: with some held out, {why}."
         for name, why in held_out.declined.items()
     }
     declined |= {
@@ -212,14 +205,14 @@ def _or_none(values: Floats) -> list[float | None]:
     return [None if isnan(value) else value for value in values.tolist()]
 
 
-def new_ids(lab: Lab, count: int) -> list[str]:
+def new_ids(lab: Lab, how_many: int) -> list[str]:
     """R1-1, R1-2, ...; the next round's are R2-1, R2-2, ..."""
     rounds = [
         int(found[1])
         for compound in lab.ids
         if (found := re.fullmatch(r"r(\d{1,6})-\d+", id_key(compound)))
     ]
-    return [f"R{max(rounds, default=0) + 1}-{number}" for number in range(1, count + 1)]
+    return [f"R{max(rounds, default=0) + 1}-{number}" for number in range(1, how_many + 1)]
 
 
 def chosen(flag: str, typed: str, spellings: Mapping[str, str]) -> str:

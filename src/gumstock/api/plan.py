@@ -17,6 +17,7 @@ from gumstock.recipes.lab import Lab
 from gumstock.recipes.materials import Materials
 from gumstock.results import Planned, PlannedRow, behind_the_answer
 from gumstock.search.plans import Design, Estimate, Request, estimates, make_design
+from gumstock.specs.axes import UNMEASURED
 from gumstock.specs.facts import in_the_labs_names, input_entries, with_facts
 from gumstock.specs.planning import with_the_specs_columns
 from gumstock.specs.recipe_space import recipe_space
@@ -111,6 +112,9 @@ def plan(
                 f"Give --runs."
             )
         estimable = estimates(lab, space, made.x, rng)
+    made = replace(
+        made, x=np.where([axis.origin == UNMEASURED for axis in space.axes], np.nan, made.x)
+    )
     materials = Materials(lab.with_recipes(made.x))
     rows = _rows(lab, made, new_ids(history, len(made.x)), materials, wanted)
     warnings += [*allowed.notes, *findings, *materials.mixing_notes(made.x)]
@@ -120,6 +124,20 @@ def plan(
                 f"{odd}: the design's pattern goes against '{rule.text}'. Narrow the ranges, "
                 f"or use --design optimal."
             )
+    if made.bent:
+        warnings.append(
+            f"The steps of {listed(made.bent)} move the runs off the design's levels, "
+            f"so it is not quite balanced. Allow finer steps."
+        )
+    if aimed := listed(
+        c.name
+        for c, axis in zip(lab.inputs, space.axes, strict=True)
+        if c.class_ == "measured" and axis.free
+    ):
+        warnings.append(
+            f"{aimed} is measured, not set: the plan gives values to aim for, "
+            f"and the workbook takes those that you find."
+        )
     if estimable[0].aliased:
         warnings.append(
             f"These runs are too few to tell each input's effect apart: "
@@ -139,7 +157,7 @@ def plan(
         rows=rows,
         axial=made.axial,
         estimates=estimable,
-        rules=[rule.text for rule in space.rules],
+        rules=list(dict.fromkeys(rule.text for rule in space.rules)),
         allowed=describe_allowed(lab, space),
         history=history,
         spec_as_given=wanted,
@@ -214,7 +232,7 @@ def _rows(
 
 def _summary(request: Request, design: Design, estimable: list[Estimate], past: int) -> list[str]:
     what = {
-        "optimal": f"D-optimal design for a {design.order} surface",
+        "optimal": f"D-optimal design for the {design.order} surface",
         "ccd": "central composite design",
         "box-behnken": "Box–Behnken design",
     }
@@ -227,13 +245,14 @@ def _summary(request: Request, design: Design, estimable: list[Estimate], past: 
     if design.axial is not None:
         sentences.append(
             f"The axial distance is {rounded(design.axial, 5)} ({request.axial}); "
-            f"the axial runs lie at the ends of the ranges."
+            f"no run lies outside the ranges."
         )
     names = {
         "linear": "each input's own effect",
         "interaction": "every two-way interaction",
         "quadratic": "each input's curvature",
     }
+    estimable = [e for k, e in enumerate(estimable) if not k or e.terms > estimable[k - 1].terms]
     can, cannot = (
         listed(names[e.surface] for e in estimable if bool(e.aliased) == lacking)
         for lacking in (False, True)

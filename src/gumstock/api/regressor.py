@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 
 from gumstock.arrays import Floats
 from gumstock.errors import InputError
@@ -22,7 +22,7 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]  # scikit-
     Identical rows of X are kept together in any inner folds.
     """
 
-    def __init__(self, model: str = "gp", random_state: int = 0) -> None:
+    def __init__(self, model: str = "gp", random_state: int | None = 0) -> None:
         self.model = model
         self.random_state = random_state
 
@@ -32,14 +32,16 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]  # scikit-
         lab = Lab.empty("X", load_catalogue(), inputs, (Property(_NAME),)).with_recipes(
             x, np.asarray(y, dtype=float)[:, None]
         )
-        fitted = model_named(self.model, self.random_state).fit(lab)
+        fitted = model_named(
+            self.model, int(check_random_state(self.random_state).randint(2**31))
+        ).fit(lab)
         if fitted.declined:
             raise InputError(f"{self.model} cannot be fitted: {fitted.declined[_NAME]}.")
         self.fitted_ = fitted
         return self
 
     def predict(self, X: Any, return_std: bool = False) -> Floats | tuple[Floats, Floats]:
-        """With `return_std`, also the standard deviation of a new measurement."""
+        """With `return_std`, also the spread of a new measurement: 1.96 of it holds 95%."""
         forecast = self._forecast(X)
         return (forecast.value, forecast.sd) if return_std else forecast.value
 

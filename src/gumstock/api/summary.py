@@ -6,6 +6,7 @@ from gumstock.recipes.lab import Lab
 from gumstock.recipes.materials import Materials
 from gumstock.results import Relaxation, SuggestedRow
 from gumstock.search.advise import Advice, Question
+from gumstock.specs.axes import UNMEASURED
 from gumstock.specs.space import Space
 from gumstock.specs.spec import Spec
 from gumstock.wording import exact, listed, percent, rounded
@@ -77,7 +78,7 @@ def summarise(
                 f"{rows[0].id} is at the edge of what was tried for {listed(at_the_edge)}. "
                 f"Wider ranges under [inputs] may do more than relaxing the spec."
             )
-    if advice.to_beat is not None and advice.improving is not None:
+    if advice.to_beat is not None and advice.improving is not None and advice.blocked is None:
         leader, odds = lab.ids[advice.to_beat], float(advice.improving.max())
         sentences.append(
             f"On the goals, the best passing recipe so far is {leader}; the chance that "
@@ -132,5 +133,11 @@ def describe_allowed(lab: Lab, space: Space) -> dict[str, str]:
                 f"{exact(round(axis.low, 6))} to {exact(round(axis.high, 6))} in steps of "
                 f"{exact(axis.step)}"
             )
-        described[column.name] = f"{text} ({axis.origin})" if axis.origin else text
+        described[column.name] = (
+            axis.origin
+            if axis.origin == UNMEASURED
+            else f"{text} ({axis.origin})"
+            if axis.origin
+            else text
+        )
     return described

@@ -33,6 +33,7 @@ class Source:
 
 @dataclass(frozen=True)
 class SurfaceTables:
+    model: str
     s: float
     r2: float
     r2_adjusted: float
@@ -41,6 +42,7 @@ class SurfaceTables:
     anova: list[Source]
     equation: dict[str, float]  # in real units
     coding: dict[str, list[float]]  # the values at −1 and +1
+    last_levels: dict[str, str]  # of each text input: the level at which its columns are −1
     mixture: list[str]  # inputs that enter as proportions of their sum
     aliased: dict[str, list[str]]  # terms left out, and those they cannot be told from
     significant_t: float  # the line on the Pareto chart
@@ -48,7 +50,7 @@ class SurfaceTables:
     residuals: list[float]
 
 
-def surface_tables(surface: Polynomial) -> SurfaceTables:
+def surface_tables(surface: Polynomial, model: str) -> SurfaceTables:
     task, terms, made_by = surface.task, surface.terms, surface.task.made_by
     matrix, y = design_matrix(terms, task.features), task.y
     coefficients, root, squares = least_squares(matrix, y)
@@ -100,7 +102,9 @@ def surface_tables(surface: Polynomial) -> SurfaceTables:
     for kind in dict.fromkeys(term.kind for term in terms):
         if columns := [k for k, term in enumerate(terms) if term.kind == kind and k not in base]:
             anova.append(tested(kind, 1, len(columns), adjusted(columns)))
-            anova += [tested(terms[k].name, 2, 1, adjusted([k])) for k in columns]
+            for name in dict.fromkeys(made_by.source(terms[k]) for k in columns):
+                siblings = [k for k in columns if made_by.source(terms[k]) == name]
+                anova.append(tested(name, 2, len(siblings), adjusted(siblings)))
     anova.append(Source("Error", 0, freedom, squares, squares / freedom))
     pure_df, pure = _pure_error(y, np.unique(task.replicates, return_inverse=True)[1])
     if 0 < pure_df < freedom:
@@ -113,6 +117,7 @@ def surface_tables(surface: Polynomial) -> SurfaceTables:
     coding = made_by.coding
     everything = design_matrix(made_by.terms, task.features)
     return SurfaceTables(
+        model=model,
         s=(squares / freedom) ** 0.5,
         r2=1 - squares / total,
         r2_adjusted=1 - squares / freedom * (len(y) - 1) / total,
@@ -127,6 +132,7 @@ def surface_tables(surface: Polynomial) -> SurfaceTables:
             for k, name in enumerate(coding.names)
             if k not in coding.levels and k not in made_by.mixture
         },
+        last_levels=coding.last_levels,
         mixture=[coding.names[k] for k in made_by.mixture],
         aliased={
             name: twins

@@ -97,7 +97,13 @@ def shap_values(fitted: Fitted, name: str, slicer: Slicer, rng: np.random.Genera
         )
     else:
         background = tried[rng.permutation(len(tried))[:_BACKGROUND]]
-        values = shapley(lambda recipes: fitted.values(recipes, name), x, background, players, rng)
+        values = shapley(
+            lambda recipes: fitted.values(slicer.rebalanced(recipes), name),
+            x,
+            background,
+            players,
+            rng,
+        )
     low, high = np.array([slicer.values_tried(player[0])[[0, -1]] for player in players]).T
     amounts = (x[:, [player[0] for player in players]] - low) / (high - low)
     return Shap(

@@ -205,4 +205,4 @@ class PerProperty(Model, Generic[F]):
 
 def least_spread(y: Floats) -> float:
     """A floor on a fitted standard deviation, so that an exact fit still gives an interval."""
-    return 1e-6 * float(np.abs(y).mean() or 1.0)
+    return 1e-6 * float(y.std() if np.ptp(y) else np.abs(y).mean() or 1.0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
@@ -15,6 +16,17 @@ from gumstock.specs.space import Space
 Predictor = Callable[[Floats], Floats]
 
 _FEWEST_COMPOUNDS = 4
+
+
+class Standardised:
+    """A scikit-learn regressor on results of order 1, as its tolerances are absolute."""
+
+    def __init__(self, regressor: Any, features: Floats, y: Floats) -> None:
+        self._centre, self._spread = y.mean(), y.std() or 1.0
+        self._regressor = regressor.fit(features, (y - self._centre) / self._spread)
+
+    def __call__(self, features: Floats) -> Floats:
+        return np.asarray(self._regressor.predict(features) * self._spread + self._centre)
 
 
 class Calibrated:

@@ -35,6 +35,11 @@ class Coding:
                 usual.append(np.nan)
                 self.names.append(f"{column.name}[{column.shown(level)}]")
             self.inputs += [j] * (len(self.names) - len(self.inputs))
+        self.input_names = [lab.inputs[j].name for j in self.inputs]
+        self.last_levels = {
+            self.input_names[k]: str(lab.inputs[self.inputs[k]].shown(last))
+            for k, (_, last) in self.levels.items()
+        }
         low, high = np.reshape(ends, (-1, 2)).T
         self.centre, self.half_range, self._usual = (
             (low + high) / 2,

@@ -25,7 +25,7 @@ class Score:
     better_than_mean: bool = False
     rmse_interval: list[float] | None = None  # 95%, by bootstrap over the groups held out
     r2_over_splits: list[float] | None = None  # the middle 95% of the repeated splits
-    standing: str | None = None  # best, tie or worse
+    standing: str | None = None  # best, tie, worse or untested
     p_against_best: float | None = None
     without_augmenting: Errors | None = None
     as_published: Errors | None = None
@@ -67,7 +67,7 @@ def compare(
                 **vars(Errors.of(y, value, low, high)),
                 r2_training=float(np.nanmean(trained)) if np.isfinite(trained).any() else None,
                 rmse_of_mean=float(naive.mean() ** 0.5),
-                better_than_mean=beats_the_mean(squares, naive, groups[rows]),
+                better_than_mean=beats_the_mean(squares, naive, y, groups[rows]),
                 rmse_interval=bootstrap_rmse(squares, groups[rows], rng),
                 r2_over_splits=np.quantile(by_split, [0.025, 0.975]).tolist()
                 if len(splits) > 1

@@ -53,8 +53,4 @@ def model_named(name: str, seed: int = 0) -> Model:
 
     if family == "rsm":
         return Surface(orders[0] if orders else "quadratic", stepwise="stepwise" in options)
-    return (
-        Ridge()
-        if family == "ridge"
-        else Surface("linear" if family == "linear" else None, mixtures=False)
-    )
+    return Ridge() if family == "ridge" else Surface("linear" if family == "linear" else None)

@@ -6,7 +6,13 @@ from sklearn.ensemble import RandomForestRegressor
 
 from gumstock.arrays import Floats
 from gumstock.models.base import Task
-from gumstock.models.calibrated import Calibrated, PointModel, Predictor, cross_predict
+from gumstock.models.calibrated import (
+    Calibrated,
+    PointModel,
+    Predictor,
+    Standardised,
+    cross_predict,
+)
 from gumstock.models.coding import Coding
 
 _TREES, _TREES_TO_CALIBRATE = 100, 15
@@ -21,7 +27,6 @@ class Forest(PointModel):
         return Calibrated(self._train(_TREES, task.features, task.y), task, held_out)
 
     def _train(self, trees: int, features: Floats, y: Floats) -> Predictor:
-        predictor: Predictor = (
-            RandomForestRegressor(trees, random_state=self.seed % 2**32).fit(features, y).predict
+        return Standardised(
+            RandomForestRegressor(trees, random_state=self.seed % 2**32), features, y
         )
-        return predictor

@@ -63,21 +63,27 @@ def least_squares(matrix: Floats, y: Floats) -> tuple[Floats, Floats, float]:
 class Surface(PerProperty[Terms]):
     order: str | None = "quadratic"  # None: the constant alone, which is the mean
     stepwise: bool = False
-    mixtures: bool = True
 
     def encode(self, lab: Lab, space: Space | None) -> Terms:
-        return Terms(lab, space, self.order or "linear", self.mixtures and self.order is not None)
+        return Terms(lab, space, self.order or "linear", mixtures=self.order is not None)
 
     def learn(self, task: Task[Terms]) -> Polynomial:
         terms = task.made_by.terms if self.order else task.made_by.terms[:1]
         if len(terms) > MOST_TERMS:
-            raise Declined(f"a {self.order} surface in these inputs has over {MOST_TERMS} terms")
+            raise Declined(
+                f"a {self.order} surface in these inputs has over {MOST_TERMS} terms; "
+                f"try rsm:linear:stepwise"
+            )
         matrix, rows = design_matrix(terms, task.features), len(task.y)
         kept = separable(matrix)
         if self.stepwise and rows > 2:
             base = [k for k in kept if task.made_by.is_base(terms[k])]
             start = kept if len(kept) < 0.8 * rows else _forward(terms, matrix, task.y, base)
             kept = _backward(terms, matrix, task.y, start, base)
+            # A text input stays or goes whole: its columns mean nothing apart.
+            whole = {task.made_by.source(terms[k]) for k in kept}
+            kept = [k for k, term in enumerate(terms) if task.made_by.source(term) in whole]
+            kept = [kept[i] for i in separable(matrix[:, kept])]
         if len(kept) >= rows:
             advice = "; rsm:stepwise needs fewer" * (
                 self.order not in (None, "linear") and not self.stepwise
@@ -132,8 +138,9 @@ def _backward(
 
 def _forward(terms: Sequence[Term], matrix: Floats, y: Floats, base: list[int]) -> list[int]:
     """With more terms than rows can carry: add the most promising, each with those it contains."""
-    kept = list(base)
-    while len(kept) < len(y) / 2:
+    linear = [k for k in separable(matrix) if terms[k].kind in ("Constant", "Linear")]
+    kept = linear if len(linear) <= 0.6 * len(y) else list(base)  # alone, each would be masked
+    while len(kept) < 0.6 * len(y):
         q = np.linalg.qr(matrix[:, kept])[0]
         residuals, rest = y - q @ (q.T @ y), matrix - q @ (q.T @ matrix)
         gains = (residuals @ rest) ** 2 / np.maximum((rest**2).sum(axis=0), 1e-9)

@@ -9,6 +9,7 @@ from gumstock.arrays import Floats, Ints
 
 _RESAMPLES = 1000
 _SIGNIFICANT = 0.05
+_FEWEST_PAIRS = 6  # with fewer, the test can never reach 0.05
 
 
 @dataclass(frozen=True)
@@ -68,5 +69,6 @@ def standings(
         )
         p = paired_p(errors, others)
         worse = p < _SIGNIFICANT and np.median(errors - others) > 0
-        found.append(("best", None) if k == best else ("worse" if worse else "tie", p))
+        standing = "worse" if worse else "tie" if len(errors) >= _FEWEST_PAIRS else "untested"
+        found.append(("best", None) if k == best else (standing, p))
     return found

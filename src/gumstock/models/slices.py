@@ -1,6 +1,6 @@
 """Cuts through a fitted model: one or two inputs move, and the rest of a recipe stays."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +10,7 @@ from gumstock.models.base import Fitted
 from gumstock.models.experience import is_outside
 from gumstock.recipes.lab import Lab
 from gumstock.recipes.sums import fixed_sums
+from gumstock.specs.rules import Rule
 
 _POINTS_AT_ONCE = 50_000
 
@@ -55,6 +56,14 @@ class Slicer:
             possible &= np.isclose(np.nansum(x * weights, axis=1), total)
         return x, possible
 
+    def rebalanced(self, x: Floats) -> Floats:
+        """Recipes pieced together from others, scaled back to each fixed sum."""
+        for weights in self.sums:
+            totals = (np.nan_to_num(x) @ weights)[:, None]
+            scaled = x * (np.nan_to_num(self.usual) @ weights) / np.where(totals > 0, totals, 1.0)
+            x = np.where(weights > 0, np.where(totals > 0, scaled, self.usual), x)
+        return x
+
     def are_tied(self, one: int, other: int) -> bool:
         """Whether two inputs are all that can move in one sum, so that they are one axis."""
         free = np.array([len(self.values_tried(j)) > 1 for j in range(len(self.around))])
@@ -71,22 +80,30 @@ class Surface:
     y: Floats
     values: dict[str, Floats]  # per property, y × x; NaN where no recipe keeps the fixed sums
     no_data: Mask  # outside the lab's experience
+    allowed: Mask  # by the rules that were given
     tried: Floats  # the past recipes, as (x, y)
 
 
 def surface(
-    slicer: Slicer, models: Mapping[str, Fitted], across: int, up: int, points: int
+    slicer: Slicer,
+    models: Mapping[str, Fitted],
+    across: int,
+    up: int,
+    points: int,
+    rules: Sequence[Rule] = (),
 ) -> Surface:
     """Predictions on a square grid over the data's range, a part at a time."""
     x, y = (
         np.linspace(tried[0], tried[-1], points) for tried in map(slicer.values_tried, (across, up))
     )
     values = {name: np.full(points**2, np.nan) for name in models}
-    no_data = np.ones(points**2, dtype=bool)
+    no_data, allowed = np.ones((2, points**2), dtype=bool)
     for start in range(0, points**2, _POINTS_AT_ONCE):
         cells = np.arange(start, min(start + _POINTS_AT_ONCE, points**2))
         recipes, possible = slicer.moved({across: x[cells % points], up: y[cells // points]})
         no_data[cells] = is_outside(slicer.lab, recipes) | ~possible
+        for rule in rules:
+            allowed[cells] &= rule.holds(recipes)
         for name, fitted in models.items():
             values[name][cells] = np.where(possible, fitted.values(recipes, name), np.nan)
     grids = {name: flat.reshape(points, points) for name, flat in values.items()}
@@ -98,6 +115,7 @@ def surface(
         y,
         grids,
         no_data.reshape(points, points),
+        allowed.reshape(points, points),
         slicer.tried[:, [across, up]],
     )
 

@@ -80,11 +80,13 @@ class Terms:
         others = [k for k in range(len(self.coding.names)) if k not in self.mixture]
         for power in range(degree + 1):
             for monomial in filter(self._allowed, combinations_with_replacement(others, power)):
-                if not self.mixture or power == degree:
+                if power or not self.mixture:
                     yield self._term(monomial)
                 for size in range(1, degree - power + 1):
+                    # The members sum to 1, so beside a term of its own the last one adds nothing.
+                    members = self.mixture[:-1] if power and size == 1 else self.mixture
                     yield from (
-                        self._term(blend + monomial) for blend in combinations(self.mixture, size)
+                        self._term(blend + monomial) for blend in combinations(members, size)
                     )
         for pair in combinations(self.mixture, 2) if degree == 3 else ():
             a, b = (self.coding.names[k] for k in pair)
@@ -97,6 +99,13 @@ class Terms:
 
     def _term(self, factors: Monomial) -> Term:
         return Term(self.name(factors), tuple(sorted(factors)))
+
+    def source(self, term: Term) -> str:
+        """A term's name without the levels of its text inputs, which its sibling columns share."""
+        name = term.name
+        for k in set(term.factors) & self.coding.levels.keys():
+            name = name.replace(self.coding.names[k], self.coding.input_names[k])
+        return name
 
     def name(self, factors: Monomial) -> str:
         powers = sorted(Counter(factors).items())

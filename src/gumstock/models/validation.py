@@ -12,6 +12,7 @@ from gumstock.recipes.lab import Lab
 
 FOLDS = 5
 FEWEST_COMPOUNDS = 5
+_SMALL_TABLE = 14
 # Luck alone can put a useless model's error a tenth under the mean's. So it must be plainly
 # smaller, or else smaller compound after compound (a one-sided paired test at 95%).
 _PLAINLY_BETTER, _A_LITTLE_BETTER, _SIGNIFICANT = 0.7, 0.95, 1.645
@@ -46,6 +47,39 @@ class HeldOut:
 def assign_folds(groups: Ints, rng: np.random.Generator, count: int = FOLDS) -> Ints:
     distinct, index = np.unique(groups, return_inverse=True)
     return np.asarray(rng.permutation(len(distinct))[index] % count)
+
+
+def compound_folds(lab: Lab, rng: np.random.Generator, one_by_one: bool = True) -> Ints:
+    """A fold per measured row, and −1 for the others.
+
+    A small table loses one compound at a time: without a fifth of its runs, a designed experiment
+    cannot fit the surface that it was made for.
+    """
+    folds, groups = np.full(len(lab.ids), -1), lab.compounds[lab.measured]
+    count = len(set(groups.tolist()))
+    folds[lab.measured] = assign_folds(
+        groups, rng, count if one_by_one and count <= _SMALL_TABLE else FOLDS
+    )
+    folds[only_centre(lab)] = -1
+    return folds
+
+
+def only_centre(lab: Lab) -> Mask:
+    """The centre point of a design such as Box–Behnken's, where all else lies on one sphere.
+
+    Without it no model could tell how the middle bends, so it is never held out.
+    """
+    x = lab.x[:, np.ptp(np.nan_to_num(lab.x[lab.measured]), axis=0) > 0]
+    low, high = x[lab.measured].min(axis=0), x[lab.measured].max(axis=0)
+    coded = (2 * x - low - high) / (high - low)
+    centre = lab.measured & (np.abs(coded) < 0.05).all(axis=1)
+    others = coded[lab.measured & ~centre]
+    if not centre.any() or len(others) < 2 * FEWEST_COMPOUNDS or not np.isfinite(others).all():
+        return np.zeros(len(x), dtype=bool)
+    return np.asarray(
+        centre
+        & np.allclose(others**2 @ np.linalg.lstsq(others**2, np.ones(len(others)))[0], 1, atol=0.01)
+    )
 
 
 def hold_out(
@@ -83,7 +117,9 @@ def exact_results(lab: Lab, column: int) -> Mask:
     return np.asarray(lab.measured & np.isfinite(lab.y[:, column]) & (lab.side[:, column] == 0))
 
 
-def beats_the_mean(squares: Floats, squares_of_mean: Floats, groups: Ints) -> bool:
+def beats_the_mean(squares: Floats, squares_of_mean: Floats, y: Floats, groups: Ints) -> bool:
+    if squares.mean() >= _A_LITTLE_BETTER**2 * y.var():  # a fold's own mean can be an easy rival
+        return False
     gains = np.bincount(np.unique(groups, return_inverse=True)[1], squares_of_mean - squares)
     steady = len(gains) > 1 and gains.mean() * len(gains) ** 0.5 > _SIGNIFICANT * gains.std(ddof=1)
     return bool(
@@ -110,7 +146,7 @@ def track_records(lab: Lab, held_out: HeldOut) -> list[TrackRecord]:
         errors = Errors.of(y, value, held_out.low[rows, j], held_out.high[rows, j])
         naive = (held_out.mean[rows, j] - y) ** 2
         better = errors.r2 is not None and beats_the_mean(
-            (value - y) ** 2, naive, lab.compounds[rows]
+            (value - y) ** 2, naive, y, lab.compounds[rows]
         )
         records.append(
             TrackRecord(

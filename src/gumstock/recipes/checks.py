@@ -14,6 +14,10 @@ from gumstock.tables.names import id_key
 from gumstock.wording import exact, listed
 
 _DISAGREEMENT = 4.5  # the range of repeats, in standard deviations; 2.8 is the usual 95% limit
+_PROCESS_STUDY = (
+    "The data has few recipes at many settings, "
+    "so held-out errors are for new settings of those recipes, not for new recipes."
+)
 _TOGETHER = 0.98
 
 
@@ -27,6 +31,7 @@ def history_warnings(lab: Lab) -> list[str]:
     measured = lab.take(lab.measured)
     return [
         *_shared_ids(lab),
+        *[_PROCESS_STUDY] * measured.is_process_study,
         *_unmatched(lab),
         *_disagreeing_repeats(measured),
         *_fractions_for_percent(measured),

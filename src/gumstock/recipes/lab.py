@@ -160,6 +160,17 @@ class Lab:
         return _same_rows(self.x)
 
     @cached_property
+    def is_process_study(self) -> bool:
+        """Too few recipes to hold out, each at many settings: a run then stands for a compound."""
+        recipes = len(set(_same_rows(self.x[self.has_recipe][:, self.ingredients]).tolist()))
+        chosen = all(column.class_ != "measured" for column in self.inputs)
+        return (
+            bool(self.ingredients.any())
+            and chosen
+            and recipes < 5 <= len(set(self.replicates.tolist())) / 2
+        )
+
+    @cached_property
     def compounds(self) -> Ints:
         """A number per row, shared by rows with one id or one set of ingredient amounts."""
         if self.by_row:
@@ -167,6 +178,8 @@ class Lab:
         recipes = (
             _same_rows(self.x[:, self.ingredients]) if self.ingredients.any() else self.replicates
         )
+        if self.is_process_study:
+            recipes = self.replicates
         return _linked(recipes.tolist(), [id_key(compound) for compound in self.ids])
 
     def take(self, rows: Mask | Ints | Sequence[int]) -> Self:

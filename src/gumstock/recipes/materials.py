@@ -136,9 +136,7 @@ class Materials:
         ]
         notes = []
         if self.implied:
-            notes.append(
-                "The sheet has no polymer column, so the mix sheets add 100 phr of polymer."
-            )
+            notes.append("No input is a polymer, so the mix sheets add 100 phr of polymer.")
         if names := listed(column.name for column in used if column.density is None):
             notes.append(
                 f"No density for {names}: batch sizes assume {ASSUMED_DENSITY} g/cm³, and the "

@@ -6,8 +6,7 @@ import numpy as np
 
 from gumstock.arrays import Floats
 from gumstock.recipes.lab import Lab
-from gumstock.recipes.phr import rubber_parts
-from gumstock.recipes.sums import POLYMER_TOLERANCE
+from gumstock.recipes.sums import fixed_sums
 from gumstock.wording import exact
 
 _FEWEST_VALUES = 5
@@ -51,13 +50,14 @@ def find_slips(lab: Lab) -> list[Slip]:
                 )
                 message = f"{lab.ids[i]}: {prop.name} is {exact(values[i])}, and cannot be {limit}."
             slips.append(Slip(i, j, False, bool(outside[i]), message))
-    # A polymer's amount is vouched for when the recipe's polymers still sum to 100.
-    sound = np.abs(rubber_parts(lab.x, lab.inputs) - 100) <= POLYMER_TOLERANCE
-    return [
-        s
-        for s in slips
-        if not (s.in_recipe and lab.inputs[s.column].class_ == "polymer" and sound[s.row])
-    ]
+    # An amount is vouched for when its recipe still keeps the sum that it is part of.
+    vouched = np.zeros(lab.x.shape, dtype=bool)
+    for weights in fixed_sums(lab) if slips else ():
+        totals = np.nan_to_num(lab.x) @ weights
+        vouched |= np.outer(
+            np.isclose(totals, np.median(totals[lab.has_recipe]), rtol=0.002), weights > 0
+        )
+    return [slip for slip in slips if not (slip.in_recipe and vouched[slip.row, slip.column])]
 
 
 def without_slips(lab: Lab, slips: list[Slip]) -> Lab:
@@ -96,6 +96,10 @@ def _shifted(values: Floats, lab: Lab) -> dict[int, float]:
     for i in apart.tolist() if len(apart) <= max(1, len(rows) // 8) else ():
         value = values[i]
         if len(set(lab.compounds[values == value])) > 1:  # typed twice, so meant
+            continue
+        if (
+            value < low and high > 10 * low
+        ):  # where values span a decade, a small one is no surprise
             continue
         meant = [value * shift for shift in _SHIFTS if low / 1.35 <= value * shift <= high * 1.35]
         if meant:

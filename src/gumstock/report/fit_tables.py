@@ -46,7 +46,7 @@ def scores(answer: Compared, names: Sequence[str], brief: bool = False) -> Table
     sections = {}
     for name in names:
         if not brief:
-            sections[len(lines)] = f"{name} {answer.unit(name)}"
+            sections[len(lines)] = name + f" ({answer.unit(name)})" * bool(answer.unit(name))
         rows = sorted(
             (row for row in answer.rows if row.property == name),
             key=lambda row: (row.rmse is None, row.rmse),

@@ -78,7 +78,7 @@ def contour_and_surface(surface: Surface, name: str, solid: bool) -> list[Chart]
         "zaxis": titled(name),
         "aspectmode": "cube",
     }
-    camera = {"eye": {"x": -1.45, "y": -1.45, "z": 0.8}, "center": {"z": -0.15}}
+    camera = {"eye": {"x": -1.55, "y": -1.55, "z": 0.8}, "center": {"z": -0.25}}
     shell = _grid(surface, values, "surface") | {"colorscale": "Viridis"}
     return [
         chart("Contours", traces, x, y, 310, width=455),
@@ -100,7 +100,7 @@ def contour_and_surface(surface: Surface, name: str, solid: bool) -> list[Chart]
 
 def window(surface: Surface, spec: Sequence[SpecLine]) -> Chart:
     """Each limit as a contour, solid for a min and dashed for a max; green where all are met."""
-    met, limits = np.ones(surface.no_data.shape, dtype=bool), []
+    met, limits = surface.allowed.copy(), []
     for line, colour in zip(
         (line for line in spec if line.property in surface.values), cycle(PALETTE)
     ):

@@ -10,11 +10,12 @@ from gumstock.arrays import Floats
 from gumstock.models.base import Fitted, Forecast
 from gumstock.search.explore import Ranked
 from gumstock.search.objectives import PassChance
+from gumstock.search.verdict import HOPELESS
 from gumstock.specs.limits import Line
 
 Search = Callable[[Callable[[Floats], Floats]], Ranked]
 
-_IN_REACH = log(0.05)
+_IN_REACH = log(HOPELESS)
 _AIM = 0.55  # the chance that relaxed limits should give: likely, with a little to spare
 
 

@@ -11,15 +11,17 @@ import pydoe
 from gumstock.arrays import Floats
 from gumstock.errors import InputError
 
-_MOST_RUNS = 4096
+_MOST_RUNS = 512
+_MOST_COMPOSITE_FACTORS = 10
 
 
 def factorial(levels: Sequence[int], runs: int | None) -> Floats:
     """Every combination; or, for two-level factors, the largest fraction that fits in `runs`."""
     count, full = len(levels), reduce(mul, levels)
-    if full <= (runs or _MOST_RUNS):
+    runs = runs or _MOST_RUNS
+    if full <= runs:
         return np.array(list(product(*(np.linspace(-1, 1, number) for number in levels))))
-    bases = int(np.log2(max(runs or 1, 1)))
+    bases = int(np.log2(max(runs, 1)))
     if set(levels) != {2} or 2**bases <= count:
         needed = full if set(levels) != {2} else 2 ** count.bit_length()
         raise InputError(
@@ -54,16 +56,24 @@ def _generators(bases: int, count: int) -> list[frozenset[int]]:
             )
         return columns
 
-    return min(
-        (greedy(allowed) for allowed in (words, odd) if len(allowed) >= count), key=short_aliases
-    )[bases:]
+    # The longest products first is usually best; other orders find the rest, such as 2^(8−2).
+    rng = np.random.default_rng(0)
+    orders = [
+        words,
+        odd,
+        *([words[k] for k in rng.permutation(len(words))] for _ in range(12 * (count <= 5))),
+    ]
+    return min((greedy(allowed) for allowed in orders if len(allowed) >= count), key=short_aliases)[
+        bases:
+    ]
 
 
-def screening(count: int) -> Floats:
-    """Plackett and Burman's: main effects in the next multiple of four runs."""
-    for columns in range(count, 2 * count + 4):
+def screening(count: int, runs: int | None) -> Floats:
+    """Plackett and Burman's: the largest that fits in `runs`, else the smallest there is."""
+    sizes = range(count // 4 * 4 + 4, 2 * count + 8, 4)
+    for size in [*range(min(runs or 0, 48) // 4 * 4, count, -4), *sizes]:
         try:
-            return np.asarray(pydoe.pbdesign(columns), dtype=float)[:, :count]
+            return np.asarray(pydoe.pbdesign(size - 1), dtype=float)[:, :count]
         except (AssertionError, ValueError):  # pydoe has no matrix of this size
             continue
     raise InputError(f"There is no screening design for {count} factors. Use --design optimal.")
@@ -79,6 +89,11 @@ def box_behnken(count: int) -> Floats:
 
 def cube(count: int) -> Floats:
     """A central composite's corners: halved from five factors, where that loses no interaction."""
+    if count > _MOST_COMPOSITE_FACTORS:
+        raise InputError(
+            f"A central composite design takes up to {_MOST_COMPOSITE_FACTORS} factors, "
+            f"and the spec has {count}. Use --design optimal."
+        )
     return factorial([2] * count, 2 ** (count - (count >= 5) - (count >= 8)))
 
 

@@ -98,7 +98,8 @@ def space_filling(
             (points**2).sum(axis=1)[:, None] - 2 * points @ centres.T + (centres**2).sum(axis=1)
         )
 
-    centres = points[np.resize(rng.permutation(len(points)), count)]
+    along = np.argsort(points @ rng.standard_normal(points.shape[1]))  # an even start, one way
+    centres = points[along[((np.arange(count) + 0.5) / count * len(points)).astype(int)]]
     for _ in range(25):
         nearest = distances(np.vstack([centres, anchors])).argmin(axis=1)
         centres = np.array(

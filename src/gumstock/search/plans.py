@@ -9,11 +9,14 @@ from gumstock.errors import InputError
 from gumstock.models.terms import MOST_TERMS, Terms, aliases, design_matrix, separable
 from gumstock.recipes.lab import Lab
 from gumstock.search import classical, optimal
+from gumstock.specs.rounding import tidy
 from gumstock.specs.rules import Linear
 from gumstock.specs.space import Space, distinct
 from gumstock.wording import exact, listed
 
+_BENT = 0.04  # in coded units
 _USUAL_CENTRES = 3
+_MOST_OPTIMAL_TERMS = 300
 _ORDERS = ("quadratic", "interaction", "linear")
 
 
@@ -33,6 +36,7 @@ class Design:
     is_centre: Mask
     order: str | None = None  # the surface that an optimal design was chosen for
     axial: float | None = None
+    bent: tuple[str, ...] = ()  # factors whose steps moved them off the design's levels
 
 
 @dataclass(frozen=True)
@@ -87,7 +91,12 @@ def _chosen(
 
     def needs(order: str, centres: int) -> int:
         """The fewest runs that estimate this surface, given the past recipes."""
-        if len(terms[order].terms) > MOST_TERMS // 5:
+        if len(terms[order].terms) > _MOST_OPTIMAL_TERMS:
+            if order == request.order:
+                raise InputError(
+                    f"--order {order} has over {_MOST_OPTIMAL_TERMS} terms in these inputs, "
+                    f"the most that a plan takes. Screen them first."
+                )
             return MOST_TERMS
         given = np.vstack([past, *[centre] * min(centres, 1)])
         rank, held = (
@@ -116,7 +125,7 @@ def _chosen(
         and (request.order or centres >= runs)
     ):
         raise InputError(
-            f"A {order} surface in these inputs needs {needed * request.replicates} runs. "
+            f"The {order} surface in these inputs needs {needed * request.replicates} runs. "
             f"Allow more with --runs."
         )
     if centres >= runs:
@@ -145,6 +154,7 @@ def _centre(space: Space, pool: Floats, terms: Terms) -> Floats:
 
 def _textbook(lab: Lab, space: Space, request: Request, runs: int | None) -> Design:
     factors, balance = _factors(space)
+    space = _narrowed(space, factors, balance)
     levels = [len(space.axes[j].choices or (0, 1)) for j in factors]
     listed_inputs = [space.axes[j].name for j in factors if space.axes[j].choices]
     curved = request.design in ("ccd", "box-behnken")
@@ -159,11 +169,13 @@ def _textbook(lab: Lab, space: Space, request: Request, runs: int | None) -> Des
         case "factorial":
             coded = classical.factorial(levels, runs and runs - (request.centres or 0))
         case "screening":
-            coded = classical.screening(len(factors))
+            coded = classical.screening(len(factors), runs and runs - (request.centres or 0))
         case "box-behnken":
             coded = classical.box_behnken(len(factors))
         case _:
             coded = classical.central_composite(len(factors), 1.0)
+    if runs is not None and not curved:  # spare runs repeat the design before they crowd its centre
+        coded = np.tile(coded, (max((runs - (request.centres or 0)) // len(coded), 1), 1))
     usual = 0 if listed_inputs else _USUAL_CENTRES
     centres = (
         request.centres
@@ -197,7 +209,33 @@ def _textbook(lab: Lab, space: Space, request: Request, runs: int | None) -> Des
         np.vstack([coded, np.zeros((centres, len(factors)))]),
         request.design,
     )
-    return Design(x, np.arange(len(x)) >= len(coded), axial=axial)
+    span = (space.high - space.low)[factors]
+    off = np.abs(
+        2 * (x[:, factors] - space.low[factors]) / span - 1 - np.pad(coded, ((0, centres), (0, 0)))
+    ).max(axis=0)
+    bent = [
+        space.axes[j].name
+        for j, miss in zip(factors, off, strict=True)
+        if miss > _BENT and not space.axes[j].choices
+    ]
+    return Design(x, np.arange(len(x)) >= len(coded), axial=axial, bent=tuple(bent))
+
+
+def _narrowed(space: Space, factors: list[int], balance: list[tuple[int, Linear]]) -> Space:
+    """Of two that share a sum, the factor keeps to the range that its partner can make up."""
+    axes = list(space.axes)
+    for j, rule in balance:
+        if len(partners := [k for k in factors if rule.weights[k]]) == 1:
+            [k], rest = (
+                partners,
+                rule.low - np.delete(rule.weights * space.low, [j, *partners]).sum(),
+            )
+            low, high = sorted(
+                round(float(rest - rule.weights[j] * end) / rule.weights[k], 8)
+                for end in (axes[j].low, axes[j].high)
+            )
+            axes[k] = replace(axes[k], low=max(axes[k].low, low), high=min(axes[k].high, high))
+    return Space(axes, space.rules)
 
 
 def _factors(space: Space) -> tuple[list[int], list[tuple[int, Linear]]]:
@@ -239,23 +277,20 @@ def _as_recipes(
         )
     for j, rule in reversed(balance):
         x[:, j] += (rule.low - x @ rule.weights) / rule.weights[j]
-    # Rounding may move a point by a step; any further, and it is no longer this design.
-    steps, rounded = np.array([axis.step for axis in space.axes]), []
-    for point in x:
-        near = space.round(point[None])
-        if (
-            not len(near)
-            or (np.abs(near[0] - point) > 1.5 * steps.max() * (steps > 0) + 1e-9).any()
-        ):
-            loose = Space([replace(axis, step=0.0) for axis in space.axes], space.rules)
-            recipe = listed(
+    loose = Space([replace(axis, step=0.0) for axis in space.axes], space.rules)
+    rounded = []
+    for point in np.where(
+        np.abs(x - tidy(x)) < 1e-12, tidy(x), x
+    ):  # a range's end, less float error
+        near, broken = space.round(point[None]), loose.objections(point)
+        if broken or not len(near):
+            amounts = (
                 f"{name} {value if isinstance(value, str) else exact(round(value or 0, 4))}"
                 for name, value in lab.recipe(point).items()
             )
             raise InputError(
-                f"A {design} design needs the run {recipe}, which breaks "
-                f"{listed(loose.objections(point)) or 'the steps'}. Use --design optimal, "
-                f"which obeys every rule."
+                f"A {design} design needs the run {listed(amounts)}, which breaks "
+                f"{listed(broken) or 'the steps'}. Use --design optimal, which obeys every rule."
             )
         rounded.append(near[0])
     if len(distinct(np.array(rounded))) < len(distinct(coded)):

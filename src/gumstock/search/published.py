@@ -10,6 +10,7 @@ from gumstock.search.objectives import Merit, PassChance
 from gumstock.specs.limits import Line
 
 METHODS = ("chance", "desirability", "distance", "bayesian")
+_LIMITS_FIRST = 10.0  # a limit outweighs any goal that pulls against it
 _TIE_BREAK = 1e-7
 
 
@@ -24,6 +25,14 @@ class _ByValue:
     def utility(self, x: Floats, draws: dict[str, Floats]) -> Floats:
         """No recipe hedges another, so a batch is the best few that differ."""
         return np.zeros((1, len(x)))
+
+    def _missed(self, values: dict[str, Floats]) -> Floats:
+        """How far the user's own limits are missed."""
+        return np.asarray(
+            np.sum(
+                [line.miss(values[line.name]) * (not line.implied) for line in self.lines], axis=0
+            )
+        )
 
     def _predicted(self, x: Floats) -> tuple[dict[str, Floats], Floats]:
         """The values, and a tiny bonus that settles ties in favour of the likelier recipe."""
@@ -40,9 +49,7 @@ class Desirability(_ByValue):
 
     def score(self, x: Floats) -> Floats:
         values, bonus = self._predicted(x)
-        miss = np.sum(
-            [line.miss(values[line.name]) * (not line.implied) for line in self.lines], axis=0
-        )
+        miss = self._missed(values)
         return np.asarray(np.where(miss > 0, -miss, self.merit(x, values)) + bonus)
 
 
@@ -50,7 +57,9 @@ class Desirability(_ByValue):
 class Distance(_ByValue):
     def score(self, x: Floats) -> Floats:
         values, bonus = self._predicted(x)
-        return bonus - distance_to_targets(self.lines, values)
+        return (
+            bonus - distance_to_targets(self.lines, values) - _LIMITS_FIRST * self._missed(values)
+        )
 
 
 def distance_to_targets(lines: Sequence[Line], values: dict[str, Floats]) -> Floats:

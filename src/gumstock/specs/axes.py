@@ -13,6 +13,7 @@ from gumstock.specs.spec import InputSpec
 from gumstock.tables.names import did_you_mean, name_key
 from gumstock.wording import exact, listed
 
+UNMEASURED = "to be measured"
 _STEPS_IN_A_RANGE = 40
 _COARSEST_PHR = 0.5
 
@@ -28,6 +29,8 @@ def build_axis(
     if stated.choices is not None or not stated.free:
         return stated
     ranged = (entry.min, entry.max) != (None, None)
+    if not len(tried) and column.class_ == "measured" and not ranged:
+        return Axis(column.name, 0.0, 0.0, origin=UNMEASURED)
     if not len(tried) and not (stated.low > -inf and stated.high < inf):
         raise InputError(
             f"{place}: it has no values in the data. Give it a value, or a min and a max."

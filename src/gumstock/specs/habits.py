@@ -27,6 +27,7 @@ def habits(lab: Lab, axes: Sequence[Axis], stated: Collection[int]) -> list[Rule
         *_sums(lab, axes),
         *_no_traces(lab, axes, x, stated),
         *_cure_systems(lab, x, unstated),
+        *(() if len(x) else _cure_systems_by_name(lab, optional)),
         *_few_at_once(x, unstated),
         *_whole_cure_packages(lab, axes, x),
         *_silane_needs_silica(lab, axes),
@@ -51,6 +52,8 @@ def _no_traces(
         if not least and column.is_ingredient and j not in stated and axis.free and axis.low == 0:
             smallest_tried = x[x[:, j] > 0, j].min(initial=axis.high / 3)
             least = round(np.floor(round(smallest_tried / axis.step, 7)) * axis.step, 8)
+        if not len(x) and column.class_ in _CURE_CLASSES:
+            least = round(np.floor(round(axis.high / 5 / (axis.step or 1), 7)) * axis.step, 8)
         asked_for = axis.choices is not None or (axis.low > 0 and j in stated)
         if (
             axis.free
@@ -89,6 +92,27 @@ def _cure_systems(lab: Lab, x: Floats, optional: list[int]) -> Iterator[Rule]:
         yield from served
 
 
+def _cure_systems_by_name(lab: Lab, optional: list[int]) -> Iterator[Rule]:
+    """With no past recipes, the system 'peroxide' goes with peroxides, 'sulfur' with sulfur."""
+    for k, system in enumerate(lab.inputs):
+        for level, name in enumerate(
+            system.levels or () if system.known_as == "cure system" else ()
+        ):
+            own = [
+                j
+                for j in optional
+                if lab.inputs[j].class_ == "curative"
+                and lab.inputs[j].family == lab.catalogue.ingredients.named(name)
+            ]
+            if own:
+                text = (
+                    f"{listed((lab.inputs[j].name for j in own), last='or')} if, and only if, "
+                    f"{system.name} is {name}"
+                )
+                yield from (Needs(text, Use(j), [Use(k, float(level))], yields=True) for j in own)
+                yield Needs(text, Use(k, float(level)), [Use(j) for j in own], yields=True)
+
+
 def _few_at_once(x: Floats, optional: list[int]) -> Iterator[Rule]:
     """A long list of alternatives is not a list of things to add all at once."""
     most = int((x[:, optional] > 0).sum(axis=1).max(initial=0))
@@ -107,7 +131,13 @@ def _whole_cure_packages(lab: Lab, axes: Sequence[Axis], x: Floats) -> Iterator[
 
     def needed(trigger: int | None, partners: list[int]) -> Iterator[Rule]:
         past = x if trigger is None else x[x[:, trigger] > 0]
-        usual = len(past) and (past[:, partners] > 0).any(axis=1).mean() >= 0.9
+        if len(x):
+            usual = len(past) > 0 and bool((past[:, partners] > 0).any(axis=1).mean() >= 0.9)
+        else:  # a first plan: any compound needs a curative, and sulfur an accelerator
+            with_sulfur = trigger is not None and lab.inputs[trigger].family == "sulfur"
+            usual = partners == (
+                of_class("accelerator") if with_sulfur else of_class("curative") * (trigger is None)
+            )
         if (
             usual
             and all(axes[j].low == 0 for j in partners)

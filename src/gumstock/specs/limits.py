@@ -134,6 +134,8 @@ def spec_lines(spec: Spec, lab: Lab) -> list[Line]:
     )
     for j, (name, entry) in zip(found, spec.properties.items(), strict=True):
         column, place = lab.properties[j], f"{spec.source}, properties, {name}"
+        if (entry.min, entry.max, entry.target, entry.goal) == (None,) * 4:
+            raise InputError(f"{place}: give a min, a max, a target or a goal.")
         values = lab.y[lab.measured & np.isfinite(lab.y[:, j]), j]
         if not len(values):
             raise InputError(
@@ -148,7 +150,10 @@ def spec_lines(spec: Spec, lab: Lab) -> list[Line]:
             target is not None and (low, high) == (None, None) and entry.goal in (None, "target")
         )
         if implied and target is not None:
-            margin = _TOLERANCE * (max(abs(target), np.ptp(values) / 2) or 1.0)
+            # Where zero is just another value, as for a temperature, the target's size says
+            # nothing.
+            signed = target == 0 or values.min() < 0 < values.max()
+            margin = _TOLERANCE * (max(abs(target), signed * np.ptp(values)) or 1.0)
             low, high = (float(f"{target + sign * margin:.8g}") for sign in (-1, 1))
         lines.append(
             Line(
@@ -182,9 +187,21 @@ def _resolution(values: Floats) -> float:
     )
 
 
-def line_warnings(lines: list[Line]) -> list[str]:
+def line_warnings(lines: list[Line], by_distance: bool = False) -> list[str]:
     implied = listed(f"{line.name} ({line})" for line in lines if line.implied)
-    ours = [f"A target with no min or max counts as met within 5%: {implied}."] if implied else []
+    ours = (
+        [f"A target with no min or max counts as met within 5% of it: {implied}."]
+        if implied
+        else []
+    )
+    idle = listed(
+        line.name for line in lines if not line.goal and (line.weight, line.importance) != (1, 1)
+    )
+    if idle and not by_distance:
+        ours.append(
+            f"The weight and importance of {idle} count only with a goal or a target, "
+            f"or with --method distance."
+        )
     return ours + [
         f"The spec for {line.name} ({line}) is far from all of its results "
         f"({rounded(line.seen[0])} "

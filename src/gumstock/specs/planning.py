@@ -27,6 +27,12 @@ def with_the_specs_columns(lab: Lab, spec: Spec) -> Lab:
             inputs.append(_with_choices(_new_input(name, entry, lab.catalogue, spec.source), entry))
             typed = np.column_stack([typed, np.full(len(typed), np.nan)])
             added.append(name)
+    polymers = [c.name for c in inputs[len(lab.inputs) :] if c.class_ == "polymer"]
+    if polymers and lab.ids and not any(c.class_ == "polymer" for c in lab.inputs):
+        raise InputError(
+            f"{lab.source} does not say which polymer its recipes had. "
+            f"Add the columns {listed(polymers)} to it, with their amounts."
+        )
     for name, line in spec.properties.items():
         if not candidates(name, lab.properties, lab.catalogue):
             plain, unit = split_header(name)
@@ -61,7 +67,13 @@ def _texts(entry: InputSpec) -> list[str]:
 
 
 def _new_input(name: str, entry: InputSpec, catalogue: Catalogue, source: str) -> Input:
-    if (entry.value, entry.choices) == (None, None) and None in (entry.min, entry.max):
+    setting = catalogue.settings.find(name)
+    observed = (entry.class_ or (setting and setting.entry.class_)) == "measured"
+    if (
+        (entry.value, entry.choices) == (None, None)
+        and None in (entry.min, entry.max)
+        and not observed
+    ):
         raise InputError(
             f"{source}, inputs, {name}: with no data on it, it needs a min and a max, a value, "
             f"or choices."
@@ -81,8 +93,7 @@ def _new_input(name: str, entry: InputSpec, catalogue: Catalogue, source: str) -
         and (entry.class_ or role is Role.INGREDIENT)
     ):
         return with_catalogue_facts(column, catalogue)
-    setting = catalogue.settings.entries.get(guess.known_as)
-    return replace(column, known_as=guess.known_as, class_=setting.class_ if setting else "process")
+    return replace(column, known_as=guess.known_as, class_="measured" if observed else "process")
 
 
 def _with_choices(column: Input, entry: InputSpec) -> Input:

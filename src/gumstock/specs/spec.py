@@ -36,14 +36,12 @@ class PropertySpec(Form):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         _require_order(min=self.min, target=self.target, max=self.max)
-        if self.min is None and self.max is None and self.target is None and self.goal is None:
+        if not self.model_fields_set - {"unit"}:
             raise ValueError("give a min, a max, a target or a goal")
         if self.min is not None and self.min == self.max:
             raise ValueError("no test lands on one exact value. Give a window, or a target")
         if self.goal == "target" and self.target is None:
             raise ValueError("goal = 'target' needs a target")
-        if self.goal is None and self.target is None and (self.weight, self.importance) != (1, 1):
-            raise ValueError("weight and importance shape a goal. Add a goal or a target")
         return self
 
 

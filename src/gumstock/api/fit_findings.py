@@ -1,0 +1,118 @@
+"""What `fit` has to say in words."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gumstock.arrays import Ints
+from gumstock.models.anova import SurfaceTables
+from gumstock.models.base import Fitted
+from gumstock.models.comparison import Score
+from gumstock.models.validation import FEWEST_COMPOUNDS, HeldOut, exact_results
+from gumstock.recipes.lab import Lab
+from gumstock.wording import counted, listed, rounded
+
+
+def alias_warnings(surfaces: dict[str, SurfaceTables]) -> Iterator[str]:
+    for lost in dict.fromkeys(
+        tuple(surface.aliased) for surface in surfaces.values() if surface.aliased
+    ):
+        names = [name for name, surface in surfaces.items() if tuple(surface.aliased) == lost]
+        twins = surfaces[names[0]].aliased
+        terms = listed(
+            (
+                f"{term} (from {listed(twins[term], most=3)})" if twins[term] else term
+                for term in lost
+            ),
+            most=10,
+        )
+        yield (
+            f"The data cannot separate these terms, "
+            f"so the surface of {listed(names)} leaves them out: {terms}."
+        )
+
+
+def score_warnings(
+    lab: Lab,
+    rows: list[Score],
+    best: dict[str, str],
+    fitted: dict[str, Fitted],
+    held_out: dict[str, list[HeldOut]],
+) -> Iterator[str]:
+    scorable = []
+    for j, prop in enumerate(lab.properties):
+        exact = exact_results(lab, j)
+        scores = [row for row in rows if row.property == prop.name]
+        if (compounds := len(set(lab.compounds[exact].tolist()))) < FEWEST_COMPOUNDS:
+            yield (
+                f"{prop.name} has exact results for {counted(compounds, 'compound')}: "
+                f"too few to score. That takes {FEWEST_COMPOUNDS}."
+            )
+        elif not np.ptp(lab.y[exact, j]):
+            yield (
+                f"{prop.name} is constant: the same in every compound, "
+                f"so there is nothing to predict."
+            )
+        else:
+            scorable.append(prop.name)
+            leader = next((row for row in scores if row.model == best.get(prop.name)), None)
+            if leader and not leader.better_than_mean and [row.model for row in scores] != ["mean"]:
+                yield (
+                    f"{prop.name} is not predictable from this data: held out, "
+                    f"it is predicted no better than by its mean, luck aside "
+                    f"(best error {rounded(leader.rmse or 0)}, by {leader.model}; "
+                    f"the mean's is {rounded(leader.rmse_of_mean or 0)})."
+                )
+        if (bounds := int(np.count_nonzero(lab.side[:, j]))) and set(fitted) != {"gp"}:
+            yield (
+                f"{prop.name} has {counted(bounds, 'bound')} such as >600. "
+                f"Only gp learns from them, and none is scored."
+            )
+    for model in fitted:
+        reasons = {
+            name: f"with some held out, {why}"
+            for split in held_out[model]
+            for name, why in split.declined.items()
+        }
+        reasons = {
+            name: why
+            for name, why in (reasons | dict(fitted[model].declined)).items()
+            if name in scorable
+        }
+        for why in dict.fromkeys(reasons.values()):
+            yield (
+                f"{model} is not scored on "
+                f"{listed(name for name in reasons if reasons[name] == why)}: {why}."
+            )
+        unseen = [
+            r.property
+            for r in rows
+            if r.model == model and r.rmse is None and r.property in set(scorable) - set(reasons)
+        ]
+        if unseen:
+            yield (
+                f"{model} is not scored on {listed(unseen)}: "
+                f"all its results are in one held-out group."
+            )
+
+
+def summarise_fit(
+    groups: Ints, column: str | None, splits: list[Ints], augment: bool, as_published: bool
+) -> list[str]:
+    number = len(set(groups.tolist()))
+    held = counted(number, "compound") if column is None else f"{number} families of {column}"
+    again = f", repeated {len(splits)} times" * (len(splits) > 1)
+    sentences = [
+        f"{len(groups)} rows of {held}, each held out whole: "
+        f"{counted(len(set(splits[0].tolist()) - {-1}), 'fold')}{again}."
+    ]
+    if augment:
+        sentences.append(
+            "Each training fold is augmented on its own, and only real rows are scored."
+        )
+    if as_published:
+        sentences.append(
+            f"'As published' {'augments first and then ' * augment}splits by row, "
+            f"so near-copies of a test row are trained on. It is no accuracy for a new recipe."
+        )
+    return sentences
