@@ -57,6 +57,26 @@ def searches(data, column):
     print(f"| {len(y)} rows, {x.shape[1]} inputs | {' | '.join(cells)} |", flush=True)
 
 
+def published_scores(folder):
+    """Sound scores beside the papers' own, where the two part ways."""
+    noise = pd.DataFrame(np.random.default_rng(0).uniform(1, 2, (86, 4)), columns=list("abcy"))
+    answers = {
+        "pure noise, augmented": gumstock.fit(
+            noise, inputs="a,b,c", properties="y", model="xgb", augment=True, as_published=True
+        ),
+        "foam blends": gumstock.fit(
+            folder / "synthetic-foam.csv", model="gp,xgb,ann", as_published=True
+        ),
+    }
+    print("\n| synthetic data | model | R², sound | R², as published |\n|---|---|---|---|")
+    for name, answer in answers.items():
+        for row in (row for row in answer.rows if row.property in ("y", "n_relax")):
+            print(
+                f"| {name}: {row.property} | `{row.model}` | {row.r2:.2f} | "
+                f"{row.as_published.r2:.2f} |"
+            )
+
+
 def main(folder):
     data, spec = write_job(folder, 100, 0)
     foam = gumstock.read_lab(gumstock.example("foam-blends", folder)[0]).to_frame().dropna()
@@ -64,6 +84,7 @@ def main(folder):
     print("|---|---|---|---|")
     searches(foam.iloc[:, :4], "Hardness")
     searches(pd.read_csv(data, index_col=0).iloc[:, :10], "Hardness")
+    published_scores(folder)
     print("\n| job, on 100 rows | time | peak memory |\n|---|---|---|")
     fit = [sys.executable, "-m", "gumstock", "fit", data, "--spec", spec]
     surface = (

@@ -39,10 +39,8 @@ def check(data: Data, spec: SpecLike | None = None, **options: Unpack[ReadOption
     lab = project.lab
     cleaned, warnings = lab_warnings(lab, keep_suspects=False)
     if project.spec is not None and cleaned.measured.any():
-        warnings += (
-            line_warnings(spec_lines(project.spec, cleaned))
-            + recipe_space(project.spec, cleaned).notes
-        )
+        lines = spec_lines(project.spec, cleaned, skip_untested=True)
+        warnings += line_warnings(lines) + recipe_space(project.spec, cleaned).notes
     materials = Materials(lab)
     if np.isfinite(materials.prices).any() and (
         reason := materials.why_no_cost(lab.x[lab.has_recipe])

@@ -96,7 +96,7 @@ def fit(
     lab = lab if outside is None else outside.history
     lab = lab.take(lab.measured)
     space = None if project.spec is None else recipe_space(project.spec, lab).space
-    lines = [] if project.spec is None else spec_lines(project.spec, lab)
+    lines = [] if project.spec is None else spec_lines(project.spec, lab, skip_untested=True)
     groups, splits, notes = make_splits(lab, hold_out, repeats, rng)
     warnings += notes
     explainer = Explainer(lab, space, lines, split_names(axes), seed, augment)

@@ -127,7 +127,8 @@ def in_column_unit(value: float, unit: str | None, column: Named, place: str) ->
         raise InputError(f"{place}: {error}. Give the limits in {column.unit}.") from None
 
 
-def spec_lines(spec: Spec, lab: Lab) -> list[Line]:
+def spec_lines(spec: Spec, lab: Lab, skip_untested: bool = False) -> list[Line]:
+    """A property with no results yet is an error, unless it is to be skipped."""
     lines = []
     found = find_columns(
         list(spec.properties), lab.properties, lab.catalogue, f"{spec.source}, properties"
@@ -137,6 +138,8 @@ def spec_lines(spec: Spec, lab: Lab) -> list[Line]:
         if (entry.min, entry.max, entry.target, entry.goal) == (None,) * 4:
             raise InputError(f"{place}: give a min, a max, a target or a goal.")
         values = lab.y[lab.measured & np.isfinite(lab.y[:, j]), j]
+        if not len(values) and skip_untested:
+            continue
         if not len(values):
             raise InputError(
                 f"{place}: no recipe in {lab.source} has a result for '{column.name}'. "
