@@ -48,7 +48,7 @@ def check(data: Data, spec: SpecLike | None = None, **options: Unpack[ReadOption
         warnings.append(f"Some costs are not given, as {reason}.")
     sums = [
         f"{' + '.join(lab.inputs[j].name for j in group)} = {exact(total)} in every recipe, "
-        f"and will be in new ones."
+        "and will be in new ones."
         for group, total in constant_sums(lab)
     ]
     return Check(

@@ -129,7 +129,7 @@ class Explainer:
         if len(found) != 2 or not set(found) <= set(self._numeric) or self.slicer.are_tied(*found):
             raise InputError(
                 f"{asked_by}: name two numeric inputs that vary, "
-                f"and can vary apart from each other."
+                "and can vary apart from each other."
             )
         return found[0], found[1]
 

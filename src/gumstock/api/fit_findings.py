@@ -27,7 +27,7 @@ def alias_warnings(surfaces: dict[str, SurfaceTables]) -> Iterator[str]:
             most=10,
         )
         yield (
-            f"The data cannot separate these terms, "
+            "The data cannot separate these terms, "
             f"so the surface of {listed(names)} leaves them out: {terms}."
         )
 
@@ -51,22 +51,21 @@ def score_warnings(
         elif not np.ptp(lab.y[exact, j]):
             yield (
                 f"{prop.name} is constant: the same in every compound, "
-                f"so there is nothing to predict."
+                "so there is nothing to predict."
             )
         else:
             scorable.append(prop.name)
             leader = next((row for row in scores if row.model == best.get(prop.name)), None)
             if leader and not leader.better_than_mean and [row.model for row in scores] != ["mean"]:
                 yield (
-                    f"{prop.name} is not predictable from this data: held out, "
-                    f"it is predicted no better than by its mean, luck aside "
-                    f"(best error {rounded(leader.rmse or 0)}, by {leader.model}; "
-                    f"the mean's is {rounded(leader.rmse_of_mean or 0)})."
+                    f"{prop.name} is not predictable from this data: held out, it is predicted no "
+                    f"better than by its mean, luck aside (best error {rounded(leader.rmse or 0)}, "
+                    f"by {leader.model}; the mean's is {rounded(leader.rmse_of_mean or 0)})."
                 )
         if (bounds := int(np.count_nonzero(lab.side[:, j]))) and set(fitted) != {"gp"}:
             yield (
                 f"{prop.name} has {counted(bounds, 'bound')} such as >600. "
-                f"Only gp learns from them, and none is scored."
+                "Only gp learns from them, and none is scored."
             )
     for model in fitted:
         reasons = {
@@ -92,7 +91,7 @@ def score_warnings(
         if unseen:
             yield (
                 f"{model} is not scored on {listed(unseen)}: "
-                f"all its results are in one held-out group."
+                "all its results are in one held-out group."
             )
 
 
@@ -113,6 +112,6 @@ def summarise_fit(
     if as_published:
         sentences.append(
             f"'As published' {'augments first and then ' * augment}splits by row, "
-            f"so near-copies of a test row are trained on. It is no accuracy for a new recipe."
+            "so near-copies of a test row are trained on. It is no accuracy for a new recipe."
         )
     return sentences

@@ -43,7 +43,7 @@ def families(lab: Lab, name: str) -> Ints:
     if len(set(keys)) < 2:
         raise InputError(
             f"--hold-out: '{name}' is the same in every row, "
-            f"so nothing would be left to learn from."
+            "so nothing would be left to learn from."
         )
     return np.asarray(np.unique(keys, return_inverse=True)[1])
 
@@ -85,7 +85,7 @@ def validation_errors(
     ):
         notes.append(
             f"{again}: in {table.source}, but the same recipe is in the data, "
-            f"which flatters the validation."
+            "which flatters the validation."
         )
     return scored, notes
 
@@ -104,7 +104,7 @@ def make_splits(
     if centre := listed(lab.ids[i] for i in np.flatnonzero(splits[0] < 0)):
         warnings.append(
             f"{centre}: the design's centre is never held out, "
-            f"as no other run shows how the middle bends."
+            "as no other run shows how the middle bends."
         )
     if repeats > 1 and len(set(groups.tolist())) <= splits[0].max() + 1:
         splits = splits[:1]
@@ -115,7 +115,7 @@ def make_splits(
     if shared := int((np.bincount(np.unique([lab.compounds, groups], axis=1)[0]) > 1).sum()):
         warnings.append(
             f"Recipes that occur in more than one family of {column}: {shared}. "
-            f"A held-out family is then not wholly new, which flatters its score."
+            "A held-out family is then not wholly new, which flatters its score."
         )
     return groups, splits, warnings
 

@@ -96,7 +96,7 @@ def learn(
         if line.name in fitted.declined:
             raise InputError(
                 f"--model {model} cannot predict {line.name}: {fitted.declined[line.name]}. "
-                f"Choose another model."
+                "Choose another model."
             )
     step()
     held_out = hold_out(family, lab, folds, step)
@@ -132,14 +132,13 @@ def _record_warning(record: TrackRecord) -> str | None:
     if record.r2 is None:
         return (
             f"{record.property} is the same in every compound, "
-            f"so nothing is known of what changes it."
+            "so nothing is known of what changes it."
         )
     if not record.better_than_mean:
         return (
-            f"{record.property} is predicted no better than by guessing its mean, "
-            f"luck aside (held-out "
-            f"error {rounded(record.rmse)}, against {rounded(record.rmse_of_mean)}). "
-            f"Do not steer by it."
+            f"{record.property} is predicted no better than by guessing its mean, luck aside "
+            f"(held-out error {rounded(record.rmse)}, against {rounded(record.rmse_of_mean)}). Do "
+            "not steer by it."
         )
     return None
 

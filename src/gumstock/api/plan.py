@@ -86,7 +86,7 @@ def plan(
     elif named := [flag for flag in ("inputs", "properties", "ignore") if options.get(flag)]:
         raise InputError(
             f"--{named[0]} names columns of --data, which is not given. "
-            f"A plan's columns are the spec's."
+            "A plan's columns are the spec's."
         )
     elif not wanted.inputs:
         raise InputError(
@@ -109,7 +109,7 @@ def plan(
         if len(made.x) > MOST_RUNS:
             raise InputError(
                 f"This design has {len(made.x):,} runs, and a plan takes up to {MOST_RUNS:,}. "
-                f"Give --runs."
+                "Give --runs."
             )
         estimable = estimates(lab, space, made.x, rng)
     made = replace(
@@ -122,12 +122,12 @@ def plan(
         if odd := listed((rows[i].id for i in np.flatnonzero(~rule.holds(made.x))), most=12):
             warnings.append(
                 f"{odd}: the design's pattern goes against '{rule.text}'. Narrow the ranges, "
-                f"or use --design optimal."
+                "or use --design optimal."
             )
     if made.bent:
         warnings.append(
             f"The steps of {listed(made.bent)} move the runs off the design's levels, "
-            f"so it is not quite balanced. Allow finer steps."
+            "so it is not quite balanced. Allow finer steps."
         )
     if aimed := listed(
         c.name
@@ -136,11 +136,11 @@ def plan(
     ):
         warnings.append(
             f"{aimed} is measured, not set: the plan gives values to aim for, "
-            f"and the workbook takes those that you find."
+            "and the workbook takes those that you find."
         )
     if estimable[0].aliased:
         warnings.append(
-            f"These runs are too few to tell each input's effect apart: "
+            "These runs are too few to tell each input's effect apart: "
             f"that takes {estimable[0].terms}."
         )
     if not lab.properties:
@@ -238,14 +238,13 @@ def _summary(request: Request, design: Design, estimable: list[Estimate], past: 
     }
     sentences = [
         f"A {what.get(request.design, f'{request.design} design')}: "
-        f"{counted(len(design.x), 'run')} of "
-        f"{counted(len(distinct(design.x)), 'recipe')}, {design.is_centre.sum()} at the centre. "
-        f"Mix them in this order, which is random."
+        f"{counted(len(design.x), 'run')} of {counted(len(distinct(design.x)), 'recipe')}, "
+        f"{design.is_centre.sum()} at the centre. Mix them in this order, which is random."
     ]
     if design.axial is not None:
         sentences.append(
             f"The axial distance is {rounded(design.axial, 5)} ({request.axial}); "
-            f"no run lies outside the ranges."
+            "no run lies outside the ranges."
         )
     names = {
         "linear": "each input's own effect",

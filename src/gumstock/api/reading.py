@@ -91,7 +91,7 @@ def read_project(
         if chosen := [name for name, value in options.items() if value is not None]:
             raise InputError(
                 f"'{chosen[0]}' is for reading a file, and this Lab is read already. "
-                f"Pass it to read_lab."
+                "Pass it to read_lab."
             )
         lab, stored, notes = data, None, []
     else:

@@ -33,9 +33,10 @@ from gumstock.recipes.lab import Lab
 from gumstock.recipes.lookup import rows_named
 from gumstock.recipes.materials import Materials
 from gumstock.results import Neighbour, Suggested, SuggestedRow, behind_the_answer
-from gumstock.search.advise import USUAL_BATCH, Advice, Question, advise, input_spans
+from gumstock.search.advise import USUAL_BATCH, Advice, advise, input_spans
 from gumstock.search.objectives import distance
 from gumstock.search.published import METHODS, distance_to_targets
+from gumstock.search.question import Question
 from gumstock.search.verdict import passes
 from gumstock.specs.facts import in_the_labs_names
 from gumstock.specs.limits import line_warnings, spec_lines

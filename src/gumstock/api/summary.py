@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from gumstock.recipes.lab import Lab
 from gumstock.recipes.materials import Materials
 from gumstock.results import Relaxation, SuggestedRow
-from gumstock.search.advise import Advice, Question
+from gumstock.search.advise import Advice
+from gumstock.search.question import Question
 from gumstock.specs.axes import UNMEASURED
 from gumstock.specs.space import Space
 from gumstock.specs.spec import Spec
@@ -46,8 +47,7 @@ def summarise(
         )
     if advice.blocked is not None:
         moves = [
-            f"the {item.limit} of {item.property} from {item.now:.6g} to "
-            f"{exact(item.needed)} "
+            f"the {item.limit} of {item.property} from {item.now:.6g} to {exact(item.needed)} "
             f"({'+' * (item.needed > item.now)}{rounded(item.needed - item.now)})"
             for item in relax
         ]
@@ -76,7 +76,7 @@ def summarise(
         if at_the_edge:
             sentences.append(
                 f"{rows[0].id} is at the edge of what was tried for {listed(at_the_edge)}. "
-                f"Wider ranges under [inputs] may do more than relaxing the spec."
+                "Wider ranges under [inputs] may do more than relaxing the spec."
             )
     if advice.to_beat is not None and advice.improving is not None and advice.blocked is None:
         leader, odds = lab.ids[advice.to_beat], float(advice.improving.max())
@@ -87,7 +87,7 @@ def summarise(
     if len(rows) > size:
         sentences.append(
             f"All {len(rows)} candidates are ranked. The workbook takes the first {size}; "
-            f"--batch picks a set that complements itself."
+            "--batch picks a set that complements itself."
         )
     return sentences
 
@@ -98,7 +98,7 @@ def already_passing(passing: Sequence[str], barred: Sequence[str]) -> list[str]:
     )
     if barred:
         sentences.append(
-            f"Met the limits on the properties, but not the spec's ranges, rules or cost: "
+            "Met the limits on the properties, but not the spec's ranges, rules or cost: "
             f"{listed(barred, most=12)}."
         )
     return sentences

@@ -14,7 +14,7 @@ from gumstock.models.coding import Coding
 Settings = dict[str, float]
 
 USUAL: Settings = {
-    "trees": 120,
+    "trees": 160,
     "eta": 0.1,
     "max_depth": 5,
     "lambda": 1,
@@ -24,6 +24,7 @@ USUAL: Settings = {
 # From "A Machine Learning Framework to Predict the Tensile Stress of Natural Rubber". It suits the
 # paper's 2,000 augmented rows; on a hundred, a penalty of 120 leaves little but the mean.
 PAPER: Settings = {"trees": 55, "eta": 0.16, "max_depth": 8, "lambda": 120}
+_SIZES = (2, 5, 10, 20, 40, 80, 160)  # of the usual model: the inner folds say where to stop
 _TRIED = {
     "trees": (15, 30, 55, 100, 200),
     "eta": (0.04, 0.08, 0.16, 0.3, 0.5),
@@ -49,8 +50,11 @@ class Trees:
         fixed = {"seed": seed % 2**31, "nthread": 1, "base_score": 0.0, "tree_method": "exact"}
         self.booster = xgboost.train(parameters | fixed, data, int(settings["trees"]))
 
-    def __call__(self, features: Floats) -> Floats:
-        standard: Floats = np.asarray(self.booster.inplace_predict(features), dtype=float)
+    def __call__(self, features: Floats, trees: int = 0) -> Floats:
+        """By the first so many trees; 0 is all."""
+        standard: Floats = np.asarray(
+            self.booster.inplace_predict(features, iteration_range=(0, trees)), dtype=float
+        )
         return standard * self._spread + self._centre
 
     def shap(self, features: Floats) -> Floats:
@@ -86,7 +90,13 @@ class Boosting(PointModel):
             ]
             settings[name] = values[int(np.argmax(r2))]
             curves.append(TuningCurve(name, list(values), r2, settings[name]))
-        train = partial(Trees, settings, self.seed)
-        boosted = Boosted(train(task.features, task.y), task, cross_predict(train, task, folds))
+        sizes = (int(settings["trees"]),) if self.paper or self.tuned else _SIZES
+        held_out = np.empty((len(sizes), len(task.y)))
+        for held in (folds == fold for fold in np.unique(folds)):
+            trees = Trees(settings, self.seed, task.features[~held], task.y[~held])
+            held_out[:, held] = [trees(task.features[held], size) for size in sizes]
+        best = int(((held_out - task.y) ** 2).sum(axis=1).argmin())
+        final = Trees(settings | {"trees": sizes[best]}, self.seed, task.features, task.y)
+        boosted = Boosted(final, task, held_out[best])
         boosted.curves = tuple(curves)
         return boosted

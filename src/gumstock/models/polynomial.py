@@ -72,7 +72,7 @@ class Surface(PerProperty[Terms]):
         if len(terms) > MOST_TERMS:
             raise Declined(
                 f"a {self.order} surface in these inputs has over {MOST_TERMS} terms; "
-                f"try rsm:linear:stepwise"
+                "try rsm:linear:stepwise"
             )
         matrix, rows = design_matrix(terms, task.features), len(task.y)
         kept = separable(matrix)

@@ -82,7 +82,7 @@ def align(new: Lab, history: Lab) -> Aligned:
             predictable &= ~used
             notes.append(
                 f"{listed((new.ids[i] for i in np.flatnonzero(used)), most=20)}: "
-                f"nothing is predicted, "
+                "nothing is predicted, "
                 f"as {column.name} is in no past recipe. If it is no ingredient, remove its column."
             )
     return Aligned(replace(history, inputs=tuple(inputs)), aligned, predictable, notes)
@@ -92,7 +92,7 @@ def _require_same_unit(new: Lab, given: Named, column: Named) -> None:
     if given.unit and column.unit and not same_unit(given.unit, column.unit):
         raise InputError(
             f"{new.source}: '{given.name}' is in {given.unit}, but in {column.unit} in the data. "
-            f"Convert it."
+            "Convert it."
         )
 
 
@@ -102,7 +102,7 @@ def _converted(new: Lab, k: int, column: Input) -> tuple[Input, Floats]:
         if given.levels:
             raise InputError(
                 f"{new.source}: '{given.name}' holds text ('{given.levels[0]}'), "
-                f"but numbers in the data. Type numbers."
+                "but numbers in the data. Type numbers."
             )
         _require_same_unit(new, given, column)
         return column, values

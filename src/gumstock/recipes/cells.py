@@ -131,7 +131,7 @@ class CellReader:
             ids = listed(dict.fromkeys(row.id for row, _ in cells), most=20)
             self.notes.append(
                 f"{ids}: ingredients marked 'n/a' are read as 0 phr. If some was added, "
-                f"type the amount."
+                "type the amount."
             )
 
     def text_input(self, column: Column) -> tuple[Input, Floats]:
@@ -191,9 +191,8 @@ class CellReader:
                 stage = np.zeros_like(whole)
                 if wrong.sum() > max(3, np.isfinite(totals).sum() / 2):
                     self.notes.append(
-                        f"{column.place}: '{column.name}' is not the sum of the "
-                        f"ingredients read, in "
-                        "most rows. Is an ingredient missing or ignored?"
+                        f"{column.place}: '{column.name}' is not the sum of the ingredients read, "
+                        "in most rows. Is an ingredient missing or ignored?"
                     )
                     continue
                 self.notes += [

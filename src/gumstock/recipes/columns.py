@@ -80,9 +80,8 @@ def gather_columns(blocks: Sequence[Block], catalogue: Catalogue) -> list[Column
             )
             if part.unit and column.unit and not same_unit(part.unit, column.unit):
                 raise InputError(
-                    f"{block.place(part)}: '{name}' is in {part.unit} here, "
-                    f"and in {column.unit} at "
-                    f"{column.place}. Convert one of them, or give it another name."
+                    f"{block.place(part)}: '{name}' is in {part.unit} here, and in {column.unit} "
+                    f"at {column.place}. Convert one of them, or give it another name."
                 )
             column.unit = column.unit or part.unit
             column.role = column.role or guess.role

@@ -37,9 +37,8 @@ def settle_polymers(
     if hits(rubber_parts(x, dry)) > hits(rubber_parts(x, inputs)):
         inputs = dry
         notes.append(
-            f"{listed(extended)}: amounts and mix sheets are of the rubber without its "
-            f"extender oil, "
-            "since the polymers then sum to 100. If they are as weighed, give oil = 37.5 (or "
+            f"{listed(extended)}: amounts and mix sheets are of the rubber without its extender "
+            "oil, since the polymers then sum to 100. If they are as weighed, give oil = 37.5 (or "
             "its phr) in the spec."
         )
     rubber = rubber_parts(x, inputs)
@@ -60,7 +59,7 @@ def settle_polymers(
             inputs[j] = replace(inputs[j], class_="polymer")
         layout.append(
             f"{listed(inputs[j].name for j in best)}: read as polymer, "
-            f"since the polymers then sum to 100."
+            "since the polymers then sum to 100."
         )
     usual = float(np.median(rubber_parts(x, inputs)))
     in_phr = all(c.unit in ("", "phr") for c in inputs if c.class_ == "polymer")

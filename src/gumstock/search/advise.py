@@ -1,6 +1,6 @@
 """The search itself: from a model, a space and a spec to a batch and a verdict."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import log
@@ -9,18 +9,16 @@ import numpy as np
 
 from gumstock.arrays import Floats, Ints
 from gumstock.errors import InputError
-from gumstock.models.base import Fitted
-from gumstock.models.validation import TrackRecord
 from gumstock.recipes.lab import Lab
 from gumstock.search.batch import DISTINCT, apart, choose_batch
 from gumstock.search.bayesian import optimise
-from gumstock.search.blocking import Blocked, find_blocked
-from gumstock.search.explore import Ranked, explore, polish
+from gumstock.search.blocking import Blocked
+from gumstock.search.diagnosis import OverBudget, diagnose, over_budget
+from gumstock.search.explore import Ranked, polish
 from gumstock.search.objectives import Improvement, Merit, Objective, PassChance, outcomes
 from gumstock.search.published import Desirability, Distance
-from gumstock.search.verdict import HOPELESS, LIKELY, Verdict, doubts
-from gumstock.specs.limits import Line
-from gumstock.specs.rules import Linear
+from gumstock.search.question import Question
+from gumstock.search.verdict import HOPELESS, LIKELY, Verdict
 from gumstock.specs.space import Space, distinct
 
 USUAL_BATCH = 4
@@ -29,29 +27,6 @@ _RESTARTS = 250
 _SMALL_GRID = 100_000
 _FRESH = 1500  # how many of the best points are compared with every past recipe
 _DRAWS_FOR_THE_BATCH = 4000
-
-
-@dataclass(frozen=True)
-class Question:
-    lab: Lab
-    fitted: Fitted
-    records: Sequence[TrackRecord]
-    space: Space
-    lines: Sequence[Line]
-    passing: Ints  # the past rows that meet the whole spec
-    cost: Callable[[Floats], Floats] | None = None  # given when it is to be minimized
-    near: Floats | None = None
-    candidates: Floats | None = None  # choose among these, not from the whole space
-    cost_cap: Linear | None = None  # which of the space's rules it is
-    method: str = "chance"
-
-
-@dataclass(frozen=True)
-class OverBudget:
-    """A recipe that could pass, were it not for the cost cap."""
-
-    x: Floats
-    chance: float
 
 
 @dataclass(frozen=True)
@@ -116,25 +91,22 @@ class _Adviser:
         return starts
 
     def search(
-        self, score: Callable[[Floats], Floats], starts: Floats, towards: Floats | None = None
+        self, score: Callable[[Floats], Floats], best: Floats, towards: Floats | None = None
     ) -> Ranked:
-        if self.q.candidates is not None:
-            return Ranked.of(self.q.candidates, score(self.q.candidates))
-        return explore(self.q.space, score, starts, self.rng, towards)
+        """From the best points of an earlier search, and the usual starts."""
+        return self.q.search(score, distinct(np.vstack([best, self.starts])), self.rng, towards)
 
     def advise(self, size: int | None) -> Advice:
         q = self.q
-        safest = self.search(self.chance.score, self.starts)
+        safest = q.search(self.chance.score, self.starts, self.rng)
         reasons: list[str]
         chance, blocked, reasons = self.chance, None, []
         if safest.scores[0] < log(HOPELESS):
-            blocked, reasons = self.diagnose(safest)
+            blocked, reasons = diagnose(q, safest, self.starts, self.rng)
             if not reasons:  # the nearest recipes, rather than the wildest
                 relaxed = {line.name: line for line in blocked.relaxed}
                 chance = PassChance(q.fitted, [relaxed.get(line.name, line) for line in q.lines])
-                safest = self.search(
-                    chance.score, distinct(np.vstack([safest.x[:200], self.starts]))
-                )
+                safest = self.search(chance.score, safest.x[:200])
 
         objective, merit, to_beat = self.objective(chance, safest, q.passing)
         ranked = safest
@@ -146,9 +118,7 @@ class _Adviser:
             )
             ranked = self.search_by_value(objective.score, safest)
         elif objective is not chance:
-            ranked = self.search(
-                objective.score, distinct(np.vstack([safest.x[:_SAMPLES], self.starts])), q.near
-            )
+            ranked = self.search(objective.score, safest.x[:_SAMPLES], q.near)
         if size is None:
             x = ranked.x
         else:
@@ -176,7 +146,7 @@ class _Adviser:
             max(self.any_passes(x[: size or USUAL_BATCH]), best),
             blocked if best < HOPELESS else None,
             reasons if best < HOPELESS else [],
-            self.over_budget() if best < HOPELESS else None,
+            over_budget(q, self.starts, self.rng) if best < HOPELESS else None,
         )
         if merit is None or to_beat is None:
             return advice
@@ -188,12 +158,12 @@ class _Adviser:
     def search_by_value(self, score: Callable[[Floats], Floats], safest: Ranked) -> Ranked:
         q = self.q
         if q.candidates is not None:
-            return self.search(score, self.starts)
+            return q.search(score, self.starts, self.rng)
         if q.method == "bayesian":
             return optimise(q.space, score, self.starts, self.spans, self.rng)
         if (grid := q.space.grid(_SMALL_GRID)) is not None:
             return Ranked.of(grid, score(grid))
-        found = self.search(score, distinct(np.vstack([safest.x[:_SAMPLES], self.starts])))
+        found = self.search(score, safest.x[:_SAMPLES])
         return polish(q.space, score, found, self.rng)
 
     def merit(self, safest: Ranked) -> Merit:
@@ -206,34 +176,6 @@ class _Adviser:
             (float(costs.min()), float(costs.max() + 0.1 * np.ptp(costs))),
         )
 
-    def diagnose(self, safest: Ranked) -> tuple[Blocked, list[str]]:
-        """What blocks, and any reasons to doubt that it does."""
-        q, some = self.q, self.rng.permutation(len(self.starts))[:_RESTARTS]
-        starts = distinct(np.vstack([safest.x[:20], self.starts[some]]))
-        blocked = find_blocked(q.fitted, q.lines, lambda score: self.search(score, starts))
-        space = q.space
-        if q.candidates is not None:
-            ends = zip(
-                space.axes, np.fmin.reduce(q.candidates), np.fmax.reduce(q.candidates), strict=True
-            )
-            space = Space(
-                [replace(axis, low=low, high=high, choices=None) for axis, low, high in ends]
-            )
-        against = {
-            line.name: doubts(q.lab, space, line.name, q.records) for line in blocked.blocking
-        }
-        reasons = list(dict.fromkeys(reason for found in against.values() for reason in found))
-        sure = [line for line in blocked.blocking if not against[line.name]]
-        if (
-            reasons
-            and sure
-            and self.search(PassChance(q.fitted, sure).score, starts).scores[0] < log(HOPELESS)
-        ):
-            blocked, reasons = replace(blocked, blocking=sure), []
-        if q.candidates is None and len(q.passing):
-            reasons.append("a recipe already mixed met it")
-        return blocked, reasons
-
     def objective(
         self, chance: PassChance, safest: Ranked, passing: Ints
     ) -> tuple[Objective, Merit | None, int | None]:
@@ -242,8 +184,7 @@ class _Adviser:
         has_goals = q.cost is not None or any(line.goal for line in q.lines)
         if not has_goals and q.near is None:
             return chance, None, None
-        # Goals may spend some of the best chance, but never turn a likely pass into an unlikely
-        # one.
+        # Goals may spend some of the best chance, but never make a likely pass unlikely.
         best = float(self.unmixed(safest, 1, DISTINCT).scores[0])
         floor = max(best + log(0.7), log(LIKELY) + 1e-9) if best > log(LIKELY) else best + log(0.8)
         improvement = Improvement(chance, min(floor, best), near=q.near, spans=self.spans)
@@ -264,23 +205,6 @@ class _Adviser:
         # With nothing to beat yet, any pass is a gain, and a better one is a larger gain.
         usual = float(np.median(self.expected(merit, safest.x[:20])))
         return replace(improvement, merit=merit, to_beat=0.8 * usual), merit, None
-
-    def over_budget(self) -> OverBudget | None:
-        cap, space = self.q.cost_cap, self.q.space
-        if cap is None:
-            return None
-        uncapped = Space(space.axes, [rule for rule in space.rules if rule is not cap])
-        found = explore(
-            uncapped,
-            self.chance.score,
-            distinct(np.vstack([self.starts, uncapped.sample(_RESTARTS, self.rng)])),
-            self.rng,
-        )
-        if found.scores[0] < log(0.1):
-            return None
-        good = found.where(found.scores >= min(log(LIKELY), found.scores[0] + log(0.8)))
-        cheapest = (good.x @ cap.weights).argmin()
-        return OverBudget(good.x[cheapest], float(np.exp(good.scores[cheapest])))
 
     def expected(self, merit: Merit, x: Floats) -> Floats:
         return merit(

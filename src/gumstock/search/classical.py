@@ -26,7 +26,7 @@ def factorial(levels: Sequence[int], runs: int | None) -> Floats:
         needed = full if set(levels) != {2} else 2 ** count.bit_length()
         raise InputError(
             f"A factorial in these {count} factors needs {needed} runs, besides centre points. "
-            f"Allow more, or use --design screening."
+            "Allow more, or use --design screening."
         )
     base = np.asarray(pydoe.ff2n(bases))
     return np.column_stack(

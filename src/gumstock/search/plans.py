@@ -95,7 +95,7 @@ def _chosen(
             if order == request.order:
                 raise InputError(
                     f"--order {order} has over {_MOST_OPTIMAL_TERMS} terms in these inputs, "
-                    f"the most that a plan takes. Screen them first."
+                    "the most that a plan takes. Screen them first."
                 )
             return MOST_TERMS
         given = np.vstack([past, *[centre] * min(centres, 1)])
@@ -126,7 +126,7 @@ def _chosen(
     ):
         raise InputError(
             f"The {order} surface in these inputs needs {needed * request.replicates} runs. "
-            f"Allow more with --runs."
+            "Allow more with --runs."
         )
     if centres >= runs:
         raise InputError(f"--centre {centres} leaves no other run. Allow more with --runs.")
@@ -161,7 +161,7 @@ def _textbook(lab: Lab, space: Space, request: Request, runs: int | None) -> Des
     if listed_inputs and (curved or (request.design == "screening" and max(levels) > 2)):
         raise InputError(
             f"A {request.design} design cannot vary the choices of {listed(listed_inputs)}. "
-            f"Use --design optimal."
+            "Use --design optimal."
         )
     if listed_inputs and request.centres:
         raise InputError(f"--centre: {listed(listed_inputs)} has choices, and so no centre.")
@@ -296,6 +296,6 @@ def _as_recipes(
     if len(distinct(np.array(rounded))) < len(distinct(coded)):
         raise InputError(
             f"The spec's steps are too coarse for the levels of a {design} design. "
-            f"Allow finer steps."
+            "Allow finer steps."
         )
     return np.array(rounded)

@@ -32,7 +32,7 @@ def explain_conflict(axes: Sequence[Axis], conflict: Sequence[Rule], arithmetic:
             point = extreme(loose, others, sign * rule.weights)
             if point is not None and sign * (point @ rule.weights - limit) > 0:
                 lines.append(
-                    f"Given the others, "
+                    "Given the others, "
                     f"{weighted_sum(rule.weights, [axis.name for axis in axes])} is {word} "
                     f"{weighted_sum(rule.weights, [exact(round(value, 4)) for value in point])} = "
                     f"{exact(round(float(point @ rule.weights), 4))}, but it must be "

@@ -83,7 +83,7 @@ def _described(column: Input, entry: InputSpec, place: str) -> Input:
     if weighed_only and not described.is_ingredient:
         raise InputError(
             f"{place}: it is a setting, not a weighed amount, so it has no {weighed_only[0]}. "
-            f"Remove that field."
+            "Remove that field."
         )
     return described
 

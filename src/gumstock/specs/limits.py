@@ -203,13 +203,12 @@ def line_warnings(lines: list[Line], by_distance: bool = False) -> list[str]:
     if idle and not by_distance:
         ours.append(
             f"The weight and importance of {idle} count only with a goal or a target, "
-            f"or with --method distance."
+            "or with --method distance."
         )
     return ours + [
         f"The spec for {line.name} ({line}) is far from all of its results "
-        f"({rounded(line.seen[0])} "
-        f"to {rounded(line.seen[1])}). If the two are in different units, add unit = ... "
-        f"to that line."
+        f"({rounded(line.seen[0])} to {rounded(line.seen[1])}). If the two are in different units, "
+        "add unit = ... to that line."
         for line in lines
         if line.seen[0] > 0
         and any(

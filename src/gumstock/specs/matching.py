@@ -33,7 +33,7 @@ def matching(spec: Spec, lab: Lab, compound: str) -> Spec:
             if not line.get("min", target) <= target <= line.get("max", target):
                 raise InputError(
                     f"{place}: {compound} has {exact(target)}, which is outside these limits. "
-                    f"Change them, or match another sample."
+                    "Change them, or match another sample."
                 )
         elif sides.any():
             line.setdefault(

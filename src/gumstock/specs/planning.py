@@ -76,7 +76,7 @@ def _new_input(name: str, entry: InputSpec, catalogue: Catalogue, source: str) -
     ):
         raise InputError(
             f"{source}, inputs, {name}: with no data on it, it needs a min and a max, a value, "
-            f"or choices."
+            "or choices."
         )
     plain, unit = split_header(name)
     unit = entry.unit or unit

@@ -48,9 +48,8 @@ def _is_ours(grids: Sequence[Grid]) -> bool:
             if row[0] == schema.FORMAT_LABEL:
                 if (version := as_text(row[-1])) != str(schema.FORMAT_VERSION):
                     raise InputError(
-                        f"{grid.source} has workbook format {version or '(blank)'}, "
-                        f"and this gumstock "
-                        f"reads format {schema.FORMAT_VERSION}. Upgrade gumstock."
+                        f"{grid.source} has workbook format {version or '(blank)'}, and this "
+                        f"gumstock reads format {schema.FORMAT_VERSION}. Upgrade gumstock."
                     )
                 return True
     # Without its About sheet, its mix sheets must still never be read as recipes.

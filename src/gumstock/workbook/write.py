@@ -40,7 +40,7 @@ def write_workbook(lab: Lab, spec: Spec, answer: Suggested | Planned) -> bytes:
     for line in (
         f"1. Mix and test the recipes on '{schema.MIX_SHEETS}'.",
         f"2. Type their results into the yellow cells of '{schema.LAB}'. "
-        f"Correct any amount that you changed.",
+        "Correct any amount that you changed.",
         "3. Run gumstock suggest on this file for the next round. The 'Spec' sheets are its spec.",
         "",
         *([SYNTHETIC] if lab.synthetic else []),

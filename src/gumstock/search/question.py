@@ -1,0 +1,42 @@
+"""What the search is asked."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gumstock.arrays import Floats, Ints
+from gumstock.models.base import Fitted
+from gumstock.models.validation import TrackRecord
+from gumstock.recipes.lab import Lab
+from gumstock.search.explore import Ranked, explore
+from gumstock.specs.limits import Line
+from gumstock.specs.rules import Linear
+from gumstock.specs.space import Space
+
+
+@dataclass(frozen=True)
+class Question:
+    lab: Lab
+    fitted: Fitted
+    records: Sequence[TrackRecord]
+    space: Space
+    lines: Sequence[Line]
+    passing: Ints  # the past rows that meet the whole spec
+    cost: Callable[[Floats], Floats] | None = None  # given when it is to be minimized
+    near: Floats | None = None
+    candidates: Floats | None = None  # choose among these, not from the whole space
+    cost_cap: Linear | None = None  # which of the space's rules it is
+    method: str = "chance"
+
+    def search(
+        self,
+        score: Callable[[Floats], Floats],
+        starts: Floats,
+        rng: np.random.Generator,
+        towards: Floats | None = None,
+    ) -> Ranked:
+        """The best allowed points by this score; or the candidates, in its order."""
+        if self.candidates is not None:
+            return Ranked.of(self.candidates, score(self.candidates))
+        return explore(self.space, score, starts, rng, towards)
