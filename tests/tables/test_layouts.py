@@ -109,6 +109,10 @@ LAYOUTS = {
         ["Hardness", "Shore A", *RESULTS["Hardness"]],
         ["Tensile", "MPa", *RESULTS["Tensile"]],
     ],
+    "across, remarks on every line": [
+        [*row, *[_] * (5 - len(row)), f"note {i}"]
+        for i, row in enumerate([*ACROSS[:5], ["Results"], *ACROSS[5:]])
+    ],
     "across, empty corner": [[_, *IDS], *ACROSS[1:]],
     "across, ids above the corner": [
         [_, *IDS],

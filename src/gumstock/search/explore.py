@@ -70,7 +70,7 @@ def vary(
     rows, span = (len(x), 1), space.high - space.low
     # Some children change one or two inputs and some change most, so both kinds of ridge are
     # climbed.
-    changed = rng.random(x.shape) < rng.uniform(1 / max((span > 0).sum(), 1), 1, rows) ** 1.5
+    changed = rng.random(x.shape) < rng.uniform(1 / max(int((span > 0).sum()), 1), 1, rows) ** 1.5
     steps = np.array([axis.step for axis in space.axes])
     moves = rng.standard_normal(x.shape) * np.maximum(stride * span, steps)
     # The difference between two good points runs along the ridge that they lie on.

@@ -54,9 +54,8 @@ class _Finder:
         left = grid.part(columns=slice(_LABEL_COLUMNS)).turn()
         across = max(map(self.header_score, left.rows))
         if self.header_score([row[-1] for row in grid.rows]) > max(across, *down):
-            yield from self.blocks(
-                grid.part(columns=slice(None, None, -1))
-            )  # written right to left
+            right_to_left = grid.part(columns=slice(None, None, -1))
+            yield from self.blocks(right_to_left)
             return
         if across <= max(down):
             yield from self.stacked(grid)
@@ -108,7 +107,8 @@ class _Finder:
         table = grid.part(rows=slice(top, end))
         header -= top
         names = [as_text(cell) for cell in table.rows[header]]
-        columns = [[row[j] for row in table.rows[header + 1 :]] for j in range(len(names))]
+        records = [row for row in table.rows[header + 1 :] if any(map(is_number, row))]
+        columns = [[row[j] for row in records] for j in range(len(names))]
         named = [
             j
             for j, name in enumerate(names)
