@@ -32,8 +32,7 @@ def read_candidates(file: Data, history: Lab, spec: Spec, options: ReadOptions) 
     aligned = read_recipes(file, history, options)
     history, recipes, keep = aligned.history, aligned.new, aligned.predictable.copy()
     space, notes = stated_space(spec, history, recipes.x), [*recipes.notes, *aligned.notes]
-    # A setting that is left blank breaks no rule.
-    x = np.where(np.isnan(recipes.x), np.clip(0, space.low, space.high), recipes.x)
+    x = space.fill_blanks(recipes.x)
     for i in np.flatnonzero(keep & ~space.contains(x)):
         keep[i] = False
         notes.append(f"{recipes.ids[i]} is left out: it breaks {listed(space.objections(x[i]))}.")

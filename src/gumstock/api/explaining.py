@@ -62,7 +62,7 @@ class Explainer:
         shap = {
             name: shap_values(fitted, name, self.slicer, rng)
             for name, fitted in telling.items()
-            if self._varied
+            if self.slicer.varied
         }
         surfaces = {
             name: surface(self.slicer, {name: telling[name]}, *axes, _POINTS)
@@ -117,12 +117,8 @@ class Explainer:
         )
 
     @cached_property
-    def _varied(self) -> list[int]:
-        return [j for j in range(len(self.lab.inputs)) if len(self.slicer.values_tried(j)) > 1]
-
-    @cached_property
     def _numeric(self) -> list[int]:
-        return [j for j in self._varied if self.lab.inputs[j].levels is None]
+        return [j for j in self.slicer.varied if self.lab.inputs[j].levels is None]
 
     def _axes_named(self, names: list[str], asked_by: str) -> tuple[int, int]:
         found = find_columns(names, self.lab.inputs, self.lab.catalogue, asked_by)

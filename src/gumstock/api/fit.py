@@ -30,7 +30,7 @@ from gumstock.models.comparison import compare, held_out_errors
 from gumstock.models.families import OPTIONS, model_named
 from gumstock.models.polynomial import Polynomial
 from gumstock.models.slices import Surface
-from gumstock.models.validation import FOLDS
+from gumstock.models.validation import FOLDS, count_folds
 from gumstock.recipes.lab import Lab
 from gumstock.results import Compared, Explained, behind_the_answer
 from gumstock.specs.limits import spec_lines
@@ -101,7 +101,7 @@ def fit(
     warnings += notes
     explainer = Explainer(lab, space, lines, split_names(axes), seed, augment)
 
-    done, fits = count(1), len(splits) * len(set(splits[0].tolist()) - {-1})
+    done, fits = count(1), len(splits) * count_folds(splits[0])
     total = len(models) * (1 + fits * (1 + augment) + FOLDS * as_published)
 
     def step() -> None:

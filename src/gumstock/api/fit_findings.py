@@ -8,7 +8,7 @@ from gumstock.arrays import Ints
 from gumstock.models.anova import SurfaceTables
 from gumstock.models.base import Fitted
 from gumstock.models.comparison import Score
-from gumstock.models.validation import FEWEST_COMPOUNDS, HeldOut, exact_results
+from gumstock.models.validation import FEWEST_COMPOUNDS, HeldOut, count_folds
 from gumstock.recipes.lab import Lab
 from gumstock.wording import counted, listed, rounded
 
@@ -41,9 +41,9 @@ def score_warnings(
 ) -> Iterator[str]:
     scorable = []
     for j, prop in enumerate(lab.properties):
-        exact = exact_results(lab, j)
+        exact = lab.exact_results(j)
         scores = [row for row in rows if row.property == prop.name]
-        if (compounds := len(set(lab.compounds[exact].tolist()))) < FEWEST_COMPOUNDS:
+        if (compounds := lab.count_compounds(exact)) < FEWEST_COMPOUNDS:
             yield (
                 f"{prop.name} has exact results for {counted(compounds, 'compound')}: "
                 f"too few to score. That takes {FEWEST_COMPOUNDS}."
@@ -103,7 +103,7 @@ def summarise_fit(
     again = f", repeated {len(splits)} times" * (len(splits) > 1)
     sentences = [
         f"{len(groups)} rows of {held}, each held out whole: "
-        f"{counted(len(set(splits[0].tolist()) - {-1}), 'fold')}{again}."
+        f"{counted(count_folds(splits[0]), 'fold')}{again}."
     ]
     if augment:
         sentences.append(

@@ -16,7 +16,14 @@ from gumstock.errors import InputError
 from gumstock.models.base import Fitted
 from gumstock.models.experience import outside_experience
 from gumstock.models.families import model_named
-from gumstock.models.validation import HeldOut, TrackRecord, compound_folds, hold_out, track_records
+from gumstock.models.validation import (
+    HeldOut,
+    TrackRecord,
+    compound_folds,
+    count_folds,
+    hold_out,
+    track_records,
+)
 from gumstock.recipes.lab import Lab
 from gumstock.recipes.materials import Materials
 from gumstock.results import Interval, PredictedRow, SpecLine
@@ -84,7 +91,7 @@ def learn(
 ) -> Learned:
     """A model that cannot be fitted to one of the spec's `lines` is an error."""
     folds = compound_folds(lab, random_numbers(seed))
-    steps, total = count(1), len(set(folds.tolist()) - {-1}) + 2
+    steps, total = count(1), count_folds(folds) + 2
 
     def step() -> None:
         if progress:

@@ -81,7 +81,7 @@ def shapley(
 def shap_values(fitted: Fitted, name: str, slicer: Slicer, rng: np.random.Generator) -> Shap:
     lab, tried = slicer.lab, slicer.tried
     x = tried[np.sort(rng.permutation(len(tried))[:_MOST_EXPLAINED])]
-    varied = [j for j in range(len(lab.inputs)) if len(slicer.values_tried(j)) > 1]
+    varied = slicer.varied
     # The polymers are one player: apart, they would be mixed into recipes that miss 100.
     polymers = [j for j in varied if lab.inputs[j].rubber_share and lab.polymers_sum_to_100]
     polymers = polymers if len(polymers) < len(varied) else []

@@ -10,6 +10,7 @@ from scipy.special import ndtri, stdtrit
 from gumstock.arrays import Floats, Ints
 from gumstock.models.base import Declined, PerProperty, Task, least_spread
 from gumstock.models.coding import Coding
+from gumstock.models.validation import assign_folds
 from gumstock.recipes.lab import Lab
 from gumstock.specs.space import Space
 
@@ -66,16 +67,13 @@ class PointModel(PerProperty[Coding]):
 
     def inner_folds(self, task: Task[Coding], count: int) -> Ints:
         """Whole compounds again, so that tuning and intervals are not flattered by repeats."""
-        distinct, index = np.unique(task.compounds, return_inverse=True)
-        if len(distinct) < _FEWEST_COMPOUNDS:
+        if (compounds := len(np.unique(task.compounds))) < _FEWEST_COMPOUNDS:
             raise Declined(
-                f"it needs exact results for {_FEWEST_COMPOUNDS} compounds, and has {len(distinct)}"
+                f"it needs exact results for {_FEWEST_COMPOUNDS} compounds, and has {compounds}"
             )
         if not task.features.shape[1]:
             raise Declined("no input varies")
-        return np.asarray(
-            np.random.default_rng(self.seed).permutation(len(distinct))[index] % count
-        )
+        return assign_folds(task.compounds, np.random.default_rng(self.seed), count)
 
 
 def cross_predict(

@@ -7,7 +7,7 @@ import numpy as np
 
 from gumstock.arrays import Floats, Ints
 from gumstock.models.scores import Errors, bootstrap_rmse, standings
-from gumstock.models.validation import FEWEST_COMPOUNDS, HeldOut, beats_the_mean, exact_results
+from gumstock.models.validation import FEWEST_COMPOUNDS, HeldOut, beats_the_mean
 from gumstock.recipes.lab import Lab
 
 
@@ -40,9 +40,10 @@ def held_out_errors(lab: Lab, splits: Sequence[HeldOut], column: int) -> Errors 
 def _stacked(lab: Lab, splits: Sequence[HeldOut], j: int) -> tuple[Ints, Floats]:
     """The rows that every split predicted; their value, low, high and mean by split and row."""
     figures = np.array([[part[:, j] for part in (s.value, s.low, s.high, s.mean)] for s in splits])
-    rows = np.flatnonzero(exact_results(lab, j) & np.isfinite(figures[:, 0]).all(axis=0))
-    enough = len(set(lab.compounds[rows].tolist())) >= FEWEST_COMPOUNDS
-    return rows[: len(rows) * enough], figures.transpose(1, 0, 2)[:, :, rows[: len(rows) * enough]]
+    rows = np.flatnonzero(lab.exact_results(j) & np.isfinite(figures[:, 0]).all(axis=0))
+    if lab.count_compounds(rows) < FEWEST_COMPOUNDS:
+        rows = rows[:0]  # too few to score
+    return rows, figures.transpose(1, 0, 2)[:, :, rows]
 
 
 def compare(

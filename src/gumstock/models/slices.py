@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -64,11 +65,14 @@ class Slicer:
             x = np.where(weights > 0, np.where(totals > 0, scaled, self.usual), x)
         return x
 
+    @cached_property
+    def varied(self) -> list[int]:
+        return [j for j in range(len(self.around)) if len(self.values_tried(j)) > 1]
+
     def are_tied(self, one: int, other: int) -> bool:
         """Whether two inputs are all that can move in one sum, so that they are one axis."""
-        free = np.array([len(self.values_tried(j)) > 1 for j in range(len(self.around))])
         return any(
-            set(np.flatnonzero((weights > 0) & free)) == {one, other} for weights in self.sums
+            {j for j in self.varied if weights[j] > 0} == {one, other} for weights in self.sums
         )
 
 

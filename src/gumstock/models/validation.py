@@ -49,6 +49,10 @@ def assign_folds(groups: Ints, rng: np.random.Generator, count: int = FOLDS) -> 
     return np.asarray(rng.permutation(len(distinct))[index] % count)
 
 
+def count_folds(folds: Ints) -> int:
+    return len(set(folds.tolist()) - {-1})
+
+
 def compound_folds(lab: Lab, rng: np.random.Generator, one_by_one: bool = True) -> Ints:
     """A fold per measured row, and −1 for the others.
 
@@ -103,18 +107,16 @@ def hold_out(
                 value[rows, j] = forecast.value
                 low[rows, j], high[rows, j] = forecast.interval()
                 mean[rows, j] = np.nanmean(training.y[training.measured, j])
-                seen = exact_results(training, j)
-                if with_training and seen.any() and (variance := training.y[seen, j].var()):
+                if not with_training:
+                    continue
+                seen = training.exact_results(j)
+                if seen.any() and (variance := training.y[seen, j].var()):
                     errors = fitted.values(training.x[seen], prop.name) - training.y[seen, j]
                     trained_r2[k, j] = 1 - np.mean(errors**2) / variance
     for j, prop in enumerate(lab.properties):
         if prop.name in declined:  # the folds that remain would be the easy ones
             value[:, j] = np.nan
     return HeldOut(value, low, high, mean, trained_r2, declined)
-
-
-def exact_results(lab: Lab, column: int) -> Mask:
-    return np.asarray(lab.measured & np.isfinite(lab.y[:, column]) & (lab.side[:, column] == 0))
 
 
 def beats_the_mean(squares: Floats, squares_of_mean: Floats, y: Floats, groups: Ints) -> bool:
@@ -132,14 +134,9 @@ def track_records(lab: Lab, held_out: HeldOut) -> list[TrackRecord]:
     records = []
     for j, prop in enumerate(lab.properties):
         known = lab.measured & np.isfinite(lab.y[:, j])
-        rows = exact_results(lab, j) & np.isfinite(held_out.value[:, j])
-        counts = (
-            prop.name,
-            int(known.sum()),
-            len(set(lab.compounds[known].tolist())),
-            *repeatability(lab, j),
-        )
-        if len(set(lab.compounds[rows].tolist())) < FEWEST_COMPOUNDS:
+        rows = lab.exact_results(j) & np.isfinite(held_out.value[:, j])
+        counts = (prop.name, int(known.sum()), lab.count_compounds(known), *repeatability(lab, j))
+        if lab.count_compounds(rows) < FEWEST_COMPOUNDS:
             records.append(TrackRecord(*counts))
             continue
         y, value = lab.y[rows, j], held_out.value[rows, j]

@@ -47,7 +47,7 @@ def repeatability(lab: Lab, column: int) -> tuple[float | None, int]:
 
 
 def _repeats(lab: Lab, column: int) -> list[Ints]:
-    rows = np.flatnonzero(lab.measured & np.isfinite(lab.y[:, column]) & (lab.side[:, column] == 0))
+    rows = np.flatnonzero(lab.exact_results(column))
     groups, counts = np.unique(lab.replicates[rows], return_counts=True)
     return [rows[lab.replicates[rows] == group] for group in groups[counts > 1]]
 

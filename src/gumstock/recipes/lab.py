@@ -182,6 +182,14 @@ class Lab:
             recipes = self.replicates
         return _linked(recipes.tolist(), [id_key(compound) for compound in self.ids])
 
+    def count_compounds(self, rows: Mask | Ints) -> int:
+        return len(set(self.compounds[rows].tolist()))
+
+    def exact_results(self, column: int) -> Mask:
+        """The rows where a property was measured as a value, not as a bound."""
+        known = self.measured & np.isfinite(self.y[:, column])
+        return np.asarray(known & (self.side[:, column] == 0))
+
     def take(self, rows: Mask | Ints | Sequence[int]) -> Self:
         index = np.arange(len(self.ids))[rows]
         return replace(

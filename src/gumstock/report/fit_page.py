@@ -19,10 +19,7 @@ def fit_page(answer: Compared, explained: Explained) -> str:
         for j, name in enumerate(names)
     }
     leaders = [row for row in answer.rows if answer.best.get(row.property) == row.model]
-    held = (
-        f"{name} {value if isinstance(value, str) else tables.typed(value)}"
-        for name, value in explained.window_centre.items()
-    )
+    held = (f"{name} {tables.typed(value)}" for name, value in explained.window_centre.items())
     return render(
         "fit.html",
         answer,

@@ -10,7 +10,7 @@ from gumstock.models.terms import MOST_TERMS, Terms, aliases, design_matrix, sep
 from gumstock.recipes.lab import Lab
 from gumstock.search import classical, optimal
 from gumstock.specs.rounding import tidy
-from gumstock.specs.rules import Linear
+from gumstock.specs.rules import Linear, without_steps
 from gumstock.specs.space import Space, distinct
 from gumstock.wording import exact, listed
 
@@ -277,7 +277,7 @@ def _as_recipes(
         )
     for j, rule in reversed(balance):
         x[:, j] += (rule.low - x @ rule.weights) / rule.weights[j]
-    loose = Space([replace(axis, step=0.0) for axis in space.axes], space.rules)
+    loose = Space(without_steps(space.axes), space.rules)
     rounded = []
     for point in np.where(
         np.abs(x - tidy(x)) < 1e-12, tidy(x), x

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gumstock.specs.exact import extreme, feasible, without_steps
-from gumstock.specs.rules import AtMost, Axis, Linear, Rule
+from gumstock.specs.exact import extreme, feasible
+from gumstock.specs.rules import AtMost, Axis, Linear, Rule, without_steps
 from gumstock.wording import exact, listed, weighted_sum
 
 

@@ -1,7 +1,6 @@
 """The rules as a mixed-integer program, for when rounding finds few allowed points or none."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from math import inf
 
 import numpy as np
@@ -130,10 +129,6 @@ def extreme(axes: Sequence[Axis], rules: Sequence[Rule], weights: Floats) -> Flo
     """The allowed point with the smallest weighted sum."""
     program = _Program(axes, rules)
     return program.minimise(dict(enumerate(weights * program.scale)))
-
-
-def without_steps(axes: Sequence[Axis]) -> list[Axis]:
-    return [replace(axis, step=0.0) for axis in axes]
 
 
 def smallest_conflict(axes: Sequence[Axis], rules: Sequence[Rule]) -> list[Rule]:

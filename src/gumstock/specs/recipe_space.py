@@ -15,7 +15,7 @@ from gumstock.recipes.sums import POLYMER_TOLERANCE
 from gumstock.specs.axes import build_axis, stated_axis
 from gumstock.specs.facts import input_entries
 from gumstock.specs.habits import habits, silane_partners
-from gumstock.specs.rules import AtMost, Axis, Linear, Rule
+from gumstock.specs.rules import AtMost, Axis, Linear, Rule, without_steps
 from gumstock.specs.space import Space
 from gumstock.specs.spec import InputSpec, Spec
 from gumstock.wording import exact, listed, rounded, weighted_sum
@@ -91,8 +91,8 @@ def stated_space(spec: Spec, lab: Lab, recipes: Floats) -> Space:
 def within_the_spec(spec: Spec, lab: Lab) -> Mask:
     """Which past recipes obey the spec's own ranges, rules and cost cap, whatever their steps."""
     stated = stated_space(spec, lab, np.zeros_like(lab.x))
-    space = Space([replace(axis, step=0.0) for axis in stated.axes], stated.rules)
-    return space.contains(np.where(np.isnan(lab.x), np.clip(0, space.low, space.high), lab.x))
+    space = Space(without_steps(stated.axes), stated.rules)
+    return space.contains(space.fill_blanks(lab.x))
 
 
 def _workable(
@@ -106,9 +106,7 @@ def _workable(
         if solver.feasible(space.axes, space.rules):
             break
         conflict = solver.smallest_conflict(space.axes, space.rules)
-        if refinements < _REFINEMENTS and solver.feasible(
-            solver.without_steps(space.axes), conflict
-        ):
+        if refinements < _REFINEMENTS and solver.feasible(without_steps(space.axes), conflict):
             refinements += 1
             coarse = set(our_steps) & set(conflicts.columns_of(conflict))
             finer = [

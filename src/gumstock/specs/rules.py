@@ -1,6 +1,7 @@
 """The kinds of rule that a point of a space may have to obey. Points are rows of an array."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from math import inf
 
 import numpy as np
@@ -21,6 +22,10 @@ class Axis:
     @property
     def free(self) -> bool:
         return self.high > self.low
+
+
+def without_steps(axes: Sequence[Axis]) -> list[Axis]:
+    return [replace(axis, step=0.0) for axis in axes]
 
 
 @dataclass(frozen=True, eq=False)

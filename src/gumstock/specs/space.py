@@ -42,6 +42,10 @@ class Space:
             inside &= rule.holds(x)
         return np.asarray(inside)
 
+    def fill_blanks(self, x: Floats) -> Floats:
+        """A blank setting takes the value in its range nearest to 0, so it is not out of range."""
+        return np.where(np.isnan(x), np.clip(0, self.low, self.high), x)
+
     def objections(self, point: Floats) -> list[str]:
         """What a point breaks, in words."""
         off = [
