@@ -161,7 +161,7 @@ def test_no_option_is_ignored(options, message):
 
 
 @pytest.mark.parametrize(
-    ("folder", "advice"), [("cure", "use 'curves cure'"), ("dma", "which only 'measure dma' reads")]
+    ("folder", "advice"), [("cure", "like a cure test"), ("dma", "like a dma test")]
 )
 def test_files_of_another_kind_get_advice_for_this_command(instruments, folder, advice):
     with pytest.raises(gumstock.InputError, match=advice):

@@ -155,7 +155,7 @@ def test_a_bad_file_fails_the_batch_but_not_the_others():
         "empty.csv",
         "missing.csv",
     ]
-    assert "measure cure" in result.stderr and "photo.jpg" in " ".join(answer["warnings"])
+    assert "looks like a cure test" in result.stderr and "photo.jpg" in " ".join(answer["warnings"])
     assert pd.read_excel("out/measurements.xlsx").loc[0, "M300 (MPa)"] == 6
     assert run("tensile", "in/cure.csv").exit_code == 2
 

@@ -8,8 +8,9 @@ from scipy.integrate import solve_ivp
 from gumstock.laws.fitting import fit_each, fit_law
 from gumstock.laws.hyperelastic import MATERIALS
 from gumstock.laws.kinetics import ISAYEV_DENG, KAMAL_SOUROUR, NTH_ORDER, arrhenius_about
+from gumstock.laws.law import LINE
 from gumstock.laws.softening import KRAUS, KRAUS_LOSS
-from gumstock.laws.viscoelastic import LINE, LOG_POWER, wlf_down_to
+from gumstock.laws.viscoelastic import LOG_POWER, wlf_down_to
 
 STRAINS, MINUTES, STRETCHES = (
     np.geomspace(0.1, 100, 25),

@@ -1,6 +1,5 @@
 """The curves that go with a lab's sheet: matched to their compounds, and all tested alike."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +9,7 @@ import numpy as np
 
 from gumstock.api.failures import first_reasons
 from gumstock.api.joining import rows_by_name
-from gumstock.api.specimens import Sample, read_batch
+from gumstock.api.specimens import Specimen, read_batch
 from gumstock.arrays import Floats, Ints
 from gumstock.errors import InputError
 from gumstock.instruments.cure import trough
@@ -19,13 +18,12 @@ from gumstock.instruments.naming import Ids, alike, differing
 from gumstock.instruments.options import Options
 from gumstock.instruments.plain import read_plain_curves
 from gumstock.instruments.signals import despiked
-from gumstock.laws.curve_laws import CURVE_LAWS
 from gumstock.laws.law import Law
 from gumstock.recipes.lab import Lab
 from gumstock.results import Failure
 from gumstock.tables.files import Table
 from gumstock.tables.names import id_key, name_key
-from gumstock.wording import SYNTHETIC, counted, listed
+from gumstock.wording import counted, listed
 
 # These say how far a test went, and curves that differ in them are still of one kind.
 _EXTENTS = ("up to", "from", "to")
@@ -35,7 +33,7 @@ _REVERSION = 0.05  # of the rise in torque
 
 
 @dataclass(frozen=True)
-class Trace:
+class CompoundCurve:
     name: str
     compound: str
     x: Floats
@@ -45,7 +43,7 @@ class Trace:
 
 @dataclass(frozen=True)
 class Traces:
-    traces: list[Trace]
+    traces: list[CompoundCurve]
     x_label: str
     y_label: str
     notes: list[str]
@@ -74,7 +72,7 @@ def read_traces(
         spelled = {id_key(name): name for name in names or ()}
         read = [read_plain_curves(table, options) for table in given]
         traces = [
-            Trace(
+            CompoundCurve(
                 name,
                 spelled.get(id_key(name), ""),
                 x[x > 0] if kind.log_x else x,
@@ -90,52 +88,44 @@ def read_traces(
     # Of what `measure` finds, only the tensile break is needed here.
     test = kind if kind.name == "tensile" else replace(kind, analyse=None)
     batch = read_batch(test, given, options, None if names is None else Ids(names), skipped)
-    traces, failed, labels = [], list(map(_for_curves, batch.failed)), Counter[tuple[str, str]]()
-    usable = []
-    for sample in batch.samples:
+    usable, failed = [], list(batch.failed)
+    for specimen in batch.specimens:
         try:
-            usable.append(_in_units_of_measure(kind.name, sample))
-            labels[usable[-1][1]] += 1
+            usable.append(_in_units_of_measure(kind.name, specimen))
         except InputError as error:
-            failed.append(Failure(sample.file, f"{sample.file}: {error}."))
+            failed.append(Failure(specimen.file, f"{specimen.file}: {error}."))
     if not usable:
         raise InputError("\n".join(first_reasons(failure.reason for failure in failed)))
+    labels = Counter(labels for _, labels in usable)
+    notes = list(batch.notes)
+    notes += [
+        f"{specimen.id}: {note}." for specimen in batch.specimens for note in specimen.curve.notes
+    ]
+    traces = [
+        replace(trace, conditions=trace.conditions | {"signal": y_label})
+        if len(labels) > 1
+        else trace
+        for trace, (_, y_label) in usable
+    ]
     usual = labels.most_common(1)[0][0]
-    notes = [SYNTHETIC] * any("synthetic" in s.curve.facts for s in batch.samples) + batch.notes
-    notes += [f"{sample.id}: {note}." for sample in batch.samples for note in sample.curve.notes]
-    for trace, (_, y_label) in usable:
-        traces.append(
-            replace(
-                trace,
-                conditions=trace.conditions | ({"signal": y_label} if len(labels) > 1 else {}),
-            )
-        )
     return Traces(traces, *usual, notes, list(dict.fromkeys(failed)), batch.paths)
 
 
-def _for_curves(failure: Failure) -> Failure:
-    """The reader is that of `measure`, and names that command for a file of another kind."""
-    reason = re.sub(f"use 'measure ({'|'.join(CURVE_LAWS)})'", r"use 'curves \1'", failure.reason)
-    return replace(
-        failure, reason=re.sub(r": use ('measure \w+')", r", which only \1 reads", reason)
-    )
-
-
-def _in_units_of_measure(kind: str, sample: Sample) -> tuple[Trace, tuple[str, str]]:
-    x, y = sample.curve.x, sample.curve.y
+def _in_units_of_measure(kind: str, specimen: Specimen) -> tuple[CompoundCurve, tuple[str, str]]:
+    x, y = specimen.curve.x, specimen.curve.y
     if reason := ", and ".join(filter(None, [x.open, y.open])):
         raise InputError(reason)
     rows = slice(None)
     conditions = {
-        name: value for name, value in sample.curve.conditions.items() if name not in _EXTENTS
+        name: value for name, value in specimen.curve.conditions.items() if name not in _EXTENTS
     }
     if kind == "tensile":
-        assert sample.findings.loading is not None
-        if sample.findings.details["ending"] == "compressed" or "mode" in conditions:
+        assert specimen.findings.loading is not None
+        if specimen.findings.details["ending"] == "compressed" or "mode" in conditions:
             raise InputError("it is no uniaxial pull, and only those are predicted")
-        rows = slice(int(sample.findings.loading[1].argmax()) + 1)
+        rows = slice(int(specimen.findings.loading[1].argmax()) + 1)
         x, y = x.scaled(100, "%", "strain"), y.scaled(1, "MPa", "stress")
-    elif kind == "cure":  # the first dip is the sample warming up, and no part of the cure
+    elif kind == "cure":  # the first dip is the specimen warming up, and no part of the cure
         start = trough(despiked(y.values))
         rows = slice(start if y.values[0] - y.values[start] > 0.02 * np.ptp(y.values) else 0, None)
     elif kind == "relaxation":
@@ -145,7 +135,7 @@ def _in_units_of_measure(kind: str, sample: Sample) -> tuple[Trace, tuple[str, s
     order = order[at[order] >= 0]
     if len(order) < _FEWEST_POINTS or not values[order].any():
         raise InputError("it has too few readings")
-    return Trace(sample.id, sample.compound, at[order], values[order], conditions), (
+    return CompoundCurve(specimen.id, specimen.compound, at[order], values[order], conditions), (
         x.label,
         y.label,
     )
@@ -155,7 +145,7 @@ def with_recipes(read: Traces, lab: Lab, wanted: str | None) -> CurveData:
     """Whatever is left out is named."""
     names, notes = rows_by_name(lab), list(read.notes)
 
-    def left_out(traces: list[Trace], why: str) -> None:
+    def left_out(traces: list[CompoundCurve], why: str) -> None:
         if traces:
             notes.append(f"{listed(trace.name for trace in traces)}: left out, as {why}.")
 
@@ -253,12 +243,7 @@ def _chosen(texts: list[str], whole: list[str], wanted: str | None) -> str:
     )
     if wanted is not None and texts:
         asked = {name_key(part) for part in wanted.split(",")}
-        fitting = {
-            text
-            for text, full in zip(texts, whole, strict=True)
-            if name_key(text) == name_key(wanted)
-        }
-        fitting = fitting or {
+        fitting = {text for text in texts if name_key(text) == name_key(wanted)} or {
             text
             for text, full in zip(texts, whole, strict=True)
             if asked <= {name_key(p) for part in full.split(", ") for p in (part, *part.split())}
@@ -276,7 +261,7 @@ def _chosen(texts: list[str], whole: list[str], wanted: str | None) -> str:
     return counts[0][0] if counts else ""
 
 
-def usual_grid(traces: Sequence[Trace], most: int = 1000) -> Floats:
+def usual_grid(traces: Sequence[CompoundCurve], most: int = 1000) -> Floats:
     """The x values that most curves share; if none do, those of the curve of middle length."""
     grids = Counter(trace.x.tobytes() for trace in traces)
     shared, count = grids.most_common(1)[0]

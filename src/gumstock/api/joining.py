@@ -8,10 +8,10 @@ import numpy as np
 
 from gumstock.api.check import describe_columns, read_rows
 from gumstock.api.reading import Project
-from gumstock.api.specimens import Compound, Sample
+from gumstock.api.specimens import Compound, Specimen
 from gumstock.arrays import Floats
 from gumstock.errors import InputError
-from gumstock.instruments.blends import Derived, at_void_content
+from gumstock.instruments.blends import METHOD, Derived, at_void_content
 from gumstock.instruments.curves import Conditions, Key, Plot, Test, condition_text
 from gumstock.instruments.facts import in_name
 from gumstock.instruments.naming import alike, differing
@@ -43,7 +43,7 @@ def rows_by_name(lab: Lab) -> dict[str, list[int]]:
 def joined_answer(
     answer: M,
     test: Test,
-    samples: list[Sample],
+    specimens: list[Specimen],
     compounds: list[Compound],
     project: Project,
     options: Options,
@@ -66,9 +66,9 @@ def joined_answer(
         for _, members, found in compounds
         if members[0].compound
     ]
-    lab, notes = _joined(project.lab, test, samples)
+    lab, notes = _joined(project.lab, test, specimens)
     lab = _joined(lab, test, wholes, noting=False)[0]
-    if samples and not any(sample.compound for sample in samples):
+    if specimens and not any(specimen.compound for specimen in specimens):
         raise InputError(
             f"No file or specimen has an id of {lab.source} "
             f"({listed(dict.fromkeys(lab.ids), most=4)}) as a whole word of its name. "
@@ -96,6 +96,7 @@ def joined_answer(
     return replace(
         answer,
         source=answer.source or lab.source,
+        method=answer.method if specimens else METHOD,
         columns=columns,
         warnings=list(dict.fromkeys([*answer.warnings, *project.notes, *notes])),
         rows=rows,
@@ -105,28 +106,28 @@ def joined_answer(
 
 
 def _joined(
-    lab: Lab, test: Test, samples: list[Sample], noting: bool = True
+    lab: Lab, test: Test, specimens: list[Specimen], noting: bool = True
 ) -> tuple[Lab, list[str]]:
     """The median of each compound's specimens. What the sheet holds already is never replaced."""
     rows, notes = rows_by_name(lab), []
-    if strays := [sample.id for sample in samples if not sample.compound]:
+    if strays := [specimen.id for specimen in specimens if not specimen.compound]:
         notes.append(
             f"{listed(strays)}: not joined, as no id of {lab.source} is a whole word of the name."
         )
-    samples = [sample for sample in samples if sample.compound]
-    for compound in {sample.compound for sample in samples}:
+    specimens = [specimen for specimen in specimens if specimen.compound]
+    for compound in {specimen.compound for specimen in specimens}:
         if len(set(lab.replicates[rows[compound]].tolist())) > 1:
             raise InputError(
                 f"{lab.source}: the match is ambiguous, "
                 f"as '{compound}' has {len(rows[compound])} rows with different inputs. "
                 "Give each row an id of its own, and use it in the file's name."
             )
-    reached = {lab.ids[rows[sample.compound][0]] for sample in samples}
-    if samples and (
+    reached = {lab.ids[rows[specimen.compound][0]] for specimen in specimens}
+    if specimens and (
         missing := [compound for compound in dict.fromkeys(lab.ids) if compound not in reached]
     ):
         notes.append(f"No {test.name} file for {listed(missing, most=30)}.")
-    settings = alike([sample.conditions for sample in samples])
+    settings = alike([specimen.conditions for specimen in specimens])
     particular = {name for key in test.keys.values() for name in key.depends_on}
     general = [
         {name: value for name, value in one.items() if name not in particular} for one in settings
@@ -137,13 +138,13 @@ def _joined(
     for name, key in test.keys.items():
         found = [
             (s, one | {k: full[k] for k in key.depends_on if k in full})
-            for s, one, full in zip(samples, general, settings, strict=True)
+            for s, one, full in zip(specimens, general, settings, strict=True)
             if s.findings.properties.get(name) is not None
         ]
         varied = list(dict.fromkeys(differing(general) + differing([one for _, one in found])))
         groups: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
         stated: dict[str, Conditions] = {}
-        for sample, conditions in found if key.joined else ():
+        for specimen, conditions in found if key.joined else ():
             # A column from an earlier join is continued only under the conditions noted beside it.
             changed = not all(_covers(conditions, text) for text in earlier)
             text = (
@@ -156,7 +157,9 @@ def _joined(
                 )
                 or "conditions not stated" * changed
             )
-            groups[text][rows[sample.compound][0]].append(sample.findings.properties[name] or 0.0)
+            groups[text][rows[specimen.compound][0]].append(
+                specimen.findings.properties[name] or 0.0
+            )
             stated[text] = conditions
         for text, by_row in groups.items():
             for row, repeats in by_row.items() if name == test.telling else ():
@@ -275,7 +278,7 @@ def _same_property(lab: Lab, header: str, name: str, key: Key) -> bool:
 
 def _conversion(unit: str, to: str) -> tuple[float, float] | None:
     if not to or not unit:
-        return (1.0, 0.0) if not to or to == "1" or (not unit and not to) else None
+        return (1.0, 0.0) if to in ("", "1") else None
     try:
         zero = convert(0.0, unit, to)
         return convert(1.0, unit, to) - zero, zero

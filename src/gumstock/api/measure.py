@@ -25,7 +25,7 @@ from gumstock.instruments.options import Options, checked_columns, checked_units
 from gumstock.results import Column, Measured, MeasuredCompound, MeasuredRow, behind_the_answer
 from gumstock.tables.files import FilePath, Table
 from gumstock.tables.stacks import IMAGE_ENDINGS
-from gumstock.wording import SYNTHETIC, listed
+from gumstock.wording import listed
 
 _IDS_PER_WARNING = 12
 _UNUSED = {
@@ -37,6 +37,7 @@ _UNUSED = {
     "--mode": "the names say another",
     "--area": "no stress had to be found from a force",
     "--length": "no strain had to be found from a travel",
+    **dict.fromkeys(["--threshold", "--pores", "--region"], "no scan is given"),
 }
 
 
@@ -135,18 +136,18 @@ def measure(
     # A reading of zero or a flat curve gives NaN, which is then a reason.
     with np.errstate(all="ignore"):
         batch = read_batch(test, given, options, ids, input_paths(join, spec), progress)
-        if batch.failed and not batch.samples:
+        if batch.failed and not batch.specimens:
             raise InputError("\n".join(failure.reason for failure in batch.failed))
-        compounds = compounds_of(test, batch.samples, options)
+        compounds = compounds_of(test, batch.specimens, options)
         cards, refused = (
             ({}, [])
             if request is None
-            else material_cards(test, request, batch.samples, compounds, prony, options)
+            else material_cards(test, request, batch.specimens, compounds, prony, options)
         )
     answer = _answer(test, given, batch, compounds, cards, refused)
     answer = replace(answer, read_from=[*batch.paths, *input_paths(join, spec, prony)])
     if project is not None:
-        answer, lab = joined_answer(answer, test, batch.samples, compounds, project, options)
+        answer, lab = joined_answer(answer, test, batch.specimens, compounds, project, options)
         answer = replace(answer, project=replace(project, lab=lab))
     unused = [
         f"{flag} changed nothing, as "
@@ -213,9 +214,9 @@ def _answer(
     refused: list[str],
 ) -> Measurement:
     said: dict[str, list[str]] = defaultdict(list)
-    for sample in batch.samples:
-        for note in (*sample.curve.notes, *sample.findings.notes):
-            said[note].append(sample.id)
+    for specimen in batch.specimens:
+        for note in (*specimen.curve.notes, *specimen.findings.notes):
+            said[note].append(specimen.id)
     for name, _, findings in compounds:
         for note in findings.notes:
             said[note].append(name)
@@ -226,7 +227,7 @@ def _answer(
     ]
     present = {
         key
-        for found in (*(s.findings for s in batch.samples), *(c[2] for c in compounds))
+        for found in (*(s.findings for s in batch.specimens), *(c.findings for c in compounds))
         for key in found.properties
     }
     rows = [
@@ -242,7 +243,7 @@ def _answer(
             s.findings.details,
             s.findings,
         )
-        for s in batch.samples
+        for s in batch.specimens
     ]
     names = [str(item) if isinstance(item, str | PathLike) else "the DataFrame" for item in given]
     return Measurement(
@@ -250,13 +251,7 @@ def _answer(
         columns=[
             Column(name, "property", key.unit) for name, key in test.keys.items() if name in present
         ],
-        warnings=[
-            *_synthetic(batch),
-            *(failure.reason for failure in batch.failed),
-            *refused,
-            *batch.notes,
-            *notes,
-        ],
+        warnings=[*batch.notes, *(failure.reason for failure in batch.failed), *refused, *notes],
         kind=test.name,
         method=test.method,
         rows=rows,
@@ -280,13 +275,6 @@ def _answer(
         plots=[],
         project=None,
         read_from=[],
-    )
-
-
-def _synthetic(batch: Batch) -> list[str]:
-    return [SYNTHETIC] * any(
-        "synthetic" in sample.curve.facts or "synthetic" in sample.findings.details
-        for sample in batch.samples
     )
 
 

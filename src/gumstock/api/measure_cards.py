@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from gumstock.api.specimens import Compound, Sample, read_batch
+from gumstock.api.specimens import Compound, Specimen, read_batch
 from gumstock.errors import InputError
 from gumstock.instruments.cards import (
     CardRequest,
@@ -22,7 +22,7 @@ from gumstock.tables.files import FilePath
 def material_cards(
     test: Test,
     request: CardRequest,
-    samples: list[Sample],
+    specimens: list[Specimen],
     compounds: list[Compound],
     prony_file: FilePath | None,
     options: Options,
@@ -31,8 +31,8 @@ def material_cards(
     prony = None if prony_file is None else _prony_of(prony_file, options)
     cards: dict[str, str] = {}
     refused: list[str] = []
-    pooled = {sample.id for _, members, _ in compounds for sample in members}
-    sources = compounds + [Compound(s.id, [s], s.findings) for s in samples if s.id not in pooled]
+    pooled = {specimen.id for _, members, _ in compounds for specimen in members}
+    sources = compounds + [Compound(s.id, [s], s.findings) for s in specimens if s.id not in pooled]
     for name, members, findings in sources:
         file = card_file(name, cards)
         try:
@@ -61,7 +61,7 @@ def _prony_of(path: FilePath, options: Options) -> Prony:
         for kind in ("dma", "relaxation")
     ]
     found = [
-        s.findings for batch in batches for s in batch.samples if "prony" in s.findings.details
+        s.findings for batch in batches for s in batch.specimens if "prony" in s.findings.details
     ]
     if len(found) != 1:
         reason = (

@@ -11,7 +11,7 @@ import numpy as np
 from gumstock.api.measure_files import gather_files
 from gumstock.errors import InputError
 from gumstock.instruments.curves import Conditions, Curve, Findings, Test, condition_text
-from gumstock.instruments.facts import in_name
+from gumstock.instruments.facts import Facts, in_name
 from gumstock.instruments.kinds import read_curves
 from gumstock.instruments.naming import (
     MODE_CHOICES,
@@ -30,13 +30,14 @@ from gumstock.instruments.voids import VOIDS, analyse_stack
 from gumstock.results import Failure
 from gumstock.tables.files import Table
 from gumstock.tables.stacks import open_stack
-from gumstock.wording import listed
+from gumstock.tables.vocabulary import says_synthetic
+from gumstock.wording import SYNTHETIC, listed
 
 _NO_SIGNAL = Signal("", np.empty(0), "")
 
 
 @dataclass
-class Sample:
+class Specimen:
     id: str
     file: str
     name: str  # what best tells its compound
@@ -53,13 +54,13 @@ class Compound(NamedTuple):
     """What only several specimens give together."""
 
     name: str
-    members: list[Sample]
+    members: list[Specimen]
     findings: Findings
 
 
 @dataclass(frozen=True)
 class Batch:
-    samples: list[Sample]
+    specimens: list[Specimen]
     failed: list[Failure]
     notes: list[str]
     paths: list[Path]
@@ -75,43 +76,45 @@ def read_batch(
 ) -> Batch:
     """A file that cannot be read is set aside with its reason, and the others go on."""
     tables, notes, failed = gather_files(test, given, set(skipped))
-    samples: list[Sample] = []
+    specimens: list[Specimen] = []
     for done, table in enumerate(tables):
         path = table if isinstance(table, Path) else Path("the DataFrame")
         try:
-            samples += _samples(test, table, path, options, ids)
+            specimens += _specimens(test, table, path, options, ids)
         except InputError as error:
             failed.append(Failure(str(path), str(error)))
         if progress:
             progress(done + 1, len(tables) + 1)
     if test.analyse is not None:
-        for sample, findings in zip(
-            samples, test.analyse([s.curve for s in samples], options), strict=True
+        for specimen, findings in zip(
+            specimens, test.analyse([s.curve for s in specimens], options), strict=True
         ):
-            sample.findings = findings
-    _tell_apart(samples)
+            specimen.findings = findings
+    _tell_apart(specimens)
     if ids is None:
-        for sample, compound in zip(
-            samples, compounds_by_name([s.name for s in samples]), strict=True
+        for specimen, compound in zip(
+            specimens, compounds_by_name([s.name for s in specimens]), strict=True
         ):
-            sample.compound = compound
-    return Batch(samples, failed, notes, [table for table in tables if isinstance(table, Path)])
+            specimen.compound = compound
+    if any("synthetic" in specimen.curve.facts for specimen in specimens):
+        notes.insert(0, SYNTHETIC)
+    return Batch(specimens, failed, notes, [table for table in tables if isinstance(table, Path)])
 
 
-def compounds_of(test: Test, samples: list[Sample], options: Options) -> list[Compound]:
+def compounds_of(test: Test, specimens: list[Specimen], options: Options) -> list[Compound]:
     """What needs several specimens of a compound, for each set that was tested alike."""
     if test.combine is None:
         return []
     settings = alike(
-        [{k: v for k, v in s.conditions.items() if k not in test.pooled_over} for s in samples]
+        [{k: v for k, v in s.conditions.items() if k not in test.pooled_over} for s in specimens]
     )
-    sets: dict[tuple[str, str], list[Sample]] = defaultdict(list)
+    sets: dict[tuple[str, str], list[Specimen]] = defaultdict(list)
     varied = differing(settings)
-    for sample, setting in zip(samples, settings, strict=True):
+    for specimen, setting in zip(specimens, settings, strict=True):
         sets[
-            sample.compound or sample.id,
+            specimen.compound or specimen.id,
             condition_text({k: setting[k] for k in varied if k in setting}),
-        ].append(sample)
+        ].append(specimen)
     found = [
         (
             f"{name} ({text})" if text else name,
@@ -127,21 +130,22 @@ def compounds_of(test: Test, samples: list[Sample], options: Options) -> list[Co
     ]
 
 
-def _samples(
+def _specimens(
     test: Test, table: Table, path: Path, options: Options, ids: Ids | None
-) -> list[Sample]:
+) -> list[Specimen]:
     findings = Findings({})
     if test is VOIDS:
         if not isinstance(table, Path):
             raise InputError("A CT scan is given as the path of a TIFF or of a folder of slices.")
         with open_stack(table) as stack:
             findings = analyse_stack(stack, options)
-        curves = [Curve(_NO_SIGNAL, _NO_SIGNAL, {})]
+        facts: Facts = {"synthetic": "yes"} if says_synthetic(stack.description) else {}
+        curves = [Curve(_NO_SIGNAL, _NO_SIGNAL, {}, facts=facts)]
     else:
         curves = read_curves(test, table, str(path), options)
     stem = path.resolve().name if test is VOIDS and path.is_dir() else path.stem
     several = len({curve.label for curve in curves}) > 1
-    samples = []
+    specimens = []
     for curve in curves:
         own = [curve.label] if several and meaningful(curve.label) else []
         names = [*own, stem, *filter(None, [curve.label, str(curve.facts.get("specimen", ""))])]
@@ -164,13 +168,13 @@ def _samples(
         if "mode" in test.flags and (mode := _mode(curve, stem, path, options)) != "uniaxial":
             conditions["mode"] = mode
         shown = in_name(own[0])[1] if own else stem
-        samples.append(
-            Sample(
+        specimens.append(
+            Specimen(
                 shown, str(path), name, replace(curve, conditions=conditions), findings, compound
             )
         )
-    _tell_apart_in_file(samples)
-    return samples
+    _tell_apart_in_file(specimens)
+    return specimens
 
 
 def _matched(ids: Ids, curve: Curve, stem: str, several: bool, path: Path) -> str:
@@ -219,38 +223,38 @@ def _mode(curve: Curve, stem: str, path: Path, options: Options) -> str:
     return "uniaxial"
 
 
-def _tell_apart_in_file(samples: list[Sample]) -> None:
-    for name in {sample.id for sample in samples} if len(samples) > 1 else ():
-        twins = [sample for sample in samples if sample.id == name]
-        settings = alike([sample.curve.conditions for sample in twins])
+def _tell_apart_in_file(specimens: list[Specimen]) -> None:
+    for name in {specimen.id for specimen in specimens} if len(specimens) > 1 else ():
+        twins = [specimen for specimen in specimens if specimen.id == name]
+        settings = alike([specimen.curve.conditions for specimen in twins])
         names = [key for key in differing(settings) if key != "up to"]
         ways = (
             [condition_text({key: one[key] for key in names if key in one}) for one in settings],
-            [sample.curve.label for sample in twins],
+            [specimen.curve.label for specimen in twins],
             [str(n) for n in range(1, len(twins) + 1)],
         )
         endings = next(way for way in ways if len(set(way)) == len(twins))
-        for sample, ending in zip(twins, endings, strict=True):
-            sample.id = f"{name} {ending}".strip() if len(twins) > 1 else name
+        for specimen, ending in zip(twins, endings, strict=True):
+            specimen.id = f"{name} {ending}".strip() if len(twins) > 1 else name
 
 
-def _tell_apart(samples: list[Sample]) -> None:
+def _tell_apart(specimens: list[Specimen]) -> None:
     """Two files may give one name: then with the file's name, its folder's, or its whole path."""
-    plain = [sample.id for sample in samples]
+    plain = [specimen.id for specimen in specimens]
     ways: tuple[Callable[[Path], str], ...] = (
         lambda p: p.stem,
         lambda p: f"{p.absolute().parent.name}/{p.stem}",
         str,
     )
     for way in ways:
-        counts = Counter(sample.id for sample in samples)
-        for sample, name in zip(samples, plain, strict=True):
-            if counts[sample.id] > 1:
-                path = Path(sample.file)
-                sample.id = way(path) + (
+        counts = Counter(specimen.id for specimen in specimens)
+        for specimen, name in zip(specimens, plain, strict=True):
+            if counts[specimen.id] > 1:
+                path = Path(specimen.file)
+                specimen.id = way(path) + (
                     name.removeprefix(path.stem) if name.startswith(path.stem) else f" {name}"
                 )
     counts = Counter[str]()
-    for sample in samples:
-        counts[sample.id] += 1
-        sample.id += f" ({counts[sample.id]})" * (counts[sample.id] > 1)
+    for specimen in specimens:
+        counts[specimen.id] += 1
+        specimen.id += f" ({counts[specimen.id]})" * (counts[specimen.id] > 1)

@@ -7,9 +7,11 @@ import numpy as np
 from gumstock.errors import InputError
 from gumstock.instruments.curves import Plot, Trace
 from gumstock.laws.fitting import Estimate, fit_law
-from gumstock.laws.viscoelastic import LINE
+from gumstock.laws.law import LINE
 from gumstock.recipes.lab import Lab
 from gumstock.wording import exact, listed
+
+METHOD = "Each property of a blend is fitted as a straight line in its void content."
 
 
 @dataclass(frozen=True)

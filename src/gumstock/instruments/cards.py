@@ -17,6 +17,13 @@ from gumstock.laws.viscoelastic import Prony
 from gumstock.wording import listed, rounded
 
 LAWS = tuple(dict.fromkeys(name.rstrip("-123") for name in MATERIALS))
+_DEVICES = (
+    "con",
+    "prn",
+    "aux",
+    "nul",
+    *(f"{port}{n}" for port in ("com", "lpt") for n in range(10)),
+)
 
 
 class NoCard(Exception):
@@ -104,8 +111,8 @@ def stable_card(
 
 
 def card_file(name: str, taken: Iterable[str]) -> str:
-    """A file name that no other card has, in any letter case."""
-    used = {file.casefold() for file in taken}
+    """A file name that no other card has, in any letter case, and that Windows allows."""
+    used = {file.casefold() for file in taken} | {f"{device}.inp" for device in _DEVICES}
     names = (card_name(name) + f"_{n}" * (n > 1) + ".inp" for n in count(1))
     return next(file for file in names if file.casefold() not in used)
 
@@ -129,6 +136,8 @@ def prony_card(request: CardRequest, name: str, findings: Findings, deformation:
             remarks.append(f"It holds at {findings.conditions[condition]:.0f} degrees C.")
             break
     if findings.details["prony_unit"] != "MPa" or not deformation:
+        if request.bulk_modulus is not None:
+            raise NoCard("--bulk-modulus needs a shear modulus, which the file does not give")
         remarks.append(
             "The shear modulus is not known: put this below your own *HYPERELASTIC card, "
             "and say MODULI=LONG TERM or MODULI=INSTANTANEOUS there."
@@ -140,9 +149,7 @@ def prony_card(request: CardRequest, name: str, findings: Findings, deformation:
         if deformation != "shear"
         else "Measured in shear, at small strain."
     )
-    bulk = (
-        20 * shear * prony.instant / prony.long_term
-    )  # it must also outweigh the glassy shear modulus
+    bulk = 20 * shear * prony.instant / prony.long_term  # to outweigh the glassy shear modulus
     return material_card(
         request.program,
         name,

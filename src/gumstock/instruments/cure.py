@@ -4,12 +4,12 @@ import numpy as np
 
 from gumstock.arrays import Floats
 from gumstock.instruments.curves import (
+    Analysed,
     Curve,
     Findings,
     Key,
     NotThisTest,
     Plot,
-    Specimen,
     Test,
     Trace,
     curve_of,
@@ -170,15 +170,8 @@ def _read_off(curve: Curve) -> tuple[Findings, tuple[Floats, Floats, float]]:
     _judge_shape(findings, curve, time, values, rise)
     whole = Trace("measured", curve.x.values, curve.y.values)
     findings.plots.append(Plot(curve.x.label, curve.y.label, [whole], marks))
-    findings.overlays += [
-        Plot(curve.x.label, curve.y.label, [whole], title="As measured"),
-        Plot(
-            curve.x.label,
-            "state of cure",
-            [Trace("", time, (values - lowest) / rise)],
-            title="Normalised",
-        ),
-    ]
+    findings.overlay("As measured", curve.x.label, curve.y.label, whole.x, whole.y)
+    findings.overlay("Normalised", curve.x.label, "state of cure", time, (values - lowest) / rise)
     # Even steps along the curve, so that a long plateau does not outweigh a quick rise.
     path = (time[: top + 1] - time[0]) / (np.ptp(time[: top + 1]) or 1) + (
         values[: top + 1] - lowest
@@ -220,7 +213,7 @@ def _judge_shape(
         )
 
 
-def _across_temperatures(specimens: list[Specimen], options: Options) -> Findings | None:
+def _across_temperatures(specimens: list[Analysed], options: Options) -> Findings | None:
     findings = Findings({})
     for key, energy in (("t90", "activation_energy"), ("ts2", "activation_energy_scorch")):
         points = [
@@ -233,7 +226,7 @@ def _across_temperatures(specimens: list[Specimen], options: Options) -> Finding
             continue
         at = float(celsius.mean()) if options.at is None else options.at
         fit = fit_law(arrhenius_about(at), celsius, np.log(times))
-        findings.put(energy, fit.values[1], otherwise="")
+        findings.put(energy, fit.values[1])
         findings.details[f"{key}_fit"] = _arrhenius_details(fit, len(points) > 2)
         span = np.linspace(min(celsius.min(), at), max(celsius.max(), at), 30)
         plot = Plot(

@@ -39,6 +39,16 @@ class NotThisTest(Exception):
     """Why a recording is not of the kind that was asked for. Others in its file may be."""
 
 
+class NoColumn(NotThisTest):
+    def __init__(self, *choices: str) -> None:
+        super().__init__(f"no column of {listed(choices, last='or')} was recognised")
+        self.quantity = choices[0]
+
+
+class CutOff(NotThisTest):
+    """It is of that kind, but incomplete."""
+
+
 class Key(NamedTuple):
     unit: str = ""
     known_as: str = ""  # what a lab's sheet calls it, if that is not the key
@@ -75,10 +85,7 @@ def curve_of(
 def require(recording: Recording, *choices: str) -> str:
     """The first of some quantities that a recording has."""
     if not (found := recording.first(*choices)):
-        raise NotThisTest(
-            f"no column of {listed(choices, last='or')} was recognised; if it has one, "
-            f"name it with --column {choices[0]}=N, counting from 1"
-        )
+        raise NoColumn(*choices)
     return found
 
 
@@ -110,7 +117,7 @@ class Findings:
     fits: list[LawFit] = field(default_factory=list)
     details: dict[str, Any] = field(default_factory=dict)
     plots: list[Plot] = field(default_factory=list)
-    overlays: list[Plot] = field(default_factory=list)  # one trace each, to draw with other curves
+    overlays: list[Plot] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     loading: tuple[Floats, Floats] | None = None  # a tensile curve, up to its break
     picture: NDArray[np.uint8] | None = None
@@ -128,6 +135,12 @@ class Findings:
         elif value is not None:
             self.properties[key] = float(value)
 
+    def overlay(
+        self, title: str, x_label: str, y_label: str, x: Floats, y: Floats, log: str = ""
+    ) -> None:
+        """A curve to draw together with those of the other specimens."""
+        self.overlays.append(Plot(x_label, y_label, [Trace("", x, y)], log=log, title=title))
+
     def without(self, keys: Sequence[str], reason: str) -> None:
         self.properties |= dict.fromkeys(keys)
         self.reasons.setdefault(reason, []).extend(keys)
@@ -143,7 +156,7 @@ class Findings:
         ]
 
 
-Specimen = tuple[Curve, Findings]
+Analysed = tuple[Curve, Findings]
 
 
 @dataclass(frozen=True)
@@ -160,7 +173,7 @@ class Test:
     analyse: Callable[[list[Curve], Options], list[Findings]] | None
     method: str  # the conventions, in a sentence or two
     pooled_over: tuple[str, ...] = ()  # conditions that may differ within one compound's series
-    combine: Callable[[list[Specimen], Options], Findings | None] | None = None
+    combine: Callable[[list[Analysed], Options], Findings | None] | None = None
 
     @property
     def telling(self) -> str:
@@ -185,7 +198,7 @@ def those_that_fit(
         except NotThisTest as reason:
             reasons.append(reason)
     if not curves and reasons:
-        raise min(reasons, key=lambda reason: "--column" in str(reason))
+        raise min(reasons, key=lambda reason: isinstance(reason, NoColumn))
     return curves
 
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from gumstock.arrays import Floats
 from gumstock.instruments.curves import (
+    Analysed,
     Curve,
     Findings,
     Key,
     NotThisTest,
-    Specimen,
     Test,
     each,
     require,
@@ -21,7 +21,7 @@ from gumstock.instruments.master import put_spectrum
 from gumstock.instruments.mechanics import with_moduli
 from gumstock.instruments.options import Options
 from gumstock.instruments.recordings import Recording, Signal
-from gumstock.instruments.transition import put_transition
+from gumstock.instruments.transition import ISOTHERMAL, put_transition
 
 _KEYS = {
     **dict.fromkeys(["Tg_tan_delta", "Tg_loss_modulus", "Tg_onset"], Key("°C")),
@@ -37,7 +37,6 @@ _KEYS = {
 _ALWAYS = tuple(_KEYS)[:6]
 _MODULI = ("storage", "loss", "tan delta")
 _MOST_RAMPS = 5  # with more frequencies than this, they are a sweep and give one row
-_ISOTHERMAL = 4.0  # kelvin
 
 
 def _curves(recordings: list[Recording], options: Options) -> list[Curve]:
@@ -52,7 +51,7 @@ def _curves(recordings: list[Recording], options: Options) -> list[Curve]:
     for parts in specimens:
         whole = _pooled(parts)
         celsius, hertz = whole.x.values, whole.others["frequency"].values
-        if _span(celsius) < _ISOTHERMAL and _span(np.log(hertz)) < 0.2:
+        if _span(celsius) < ISOTHERMAL and _span(np.log(hertz)) < 0.2:
             continue
         rows = _at_frequencies(whole, options)
         # The master curve is the specimen's, and stands in one row of it.
@@ -98,7 +97,7 @@ def _readings(recording: Recording) -> list[Curve]:
     amplitude = recording.known("strain")
     if (
         amplitude is not None
-        and _span(signals["temperature"].values) < _ISOTHERMAL
+        and _span(signals["temperature"].values) < ISOTHERMAL
         and _span(np.log(signals["frequency"].values)) < 0.2
         and amplitude.max() > 3 * amplitude.min() > 0
     ):
@@ -135,7 +134,7 @@ def _belongs(curve: Curve, parts: list[Curve]) -> bool:
         and curve.facts.get("specimen") != parts[0].facts.get("specimen")
     ):
         return False
-    if all(_span(part.x.values) < _ISOTHERMAL for part in (curve, *parts)):
+    if all(_span(part.x.values) < ISOTHERMAL for part in (curve, *parts)):
         return True
 
     def holds(part: Curve) -> tuple[set[int], set[str]]:
@@ -146,7 +145,7 @@ def _belongs(curve: Curve, parts: list[Curve]) -> bool:
         }
 
     signals, frequencies = holds(curve)
-    ramps = all(_span(part.x.values) >= _ISOTHERMAL for part in (curve, *parts))
+    ramps = all(_span(part.x.values) >= ISOTHERMAL for part in (curve, *parts))
     return ramps and not any(
         signals & theirs and frequencies & at for theirs, at in map(holds, parts)
     )
@@ -186,7 +185,7 @@ def _at_frequencies(curve: Curve, options: Options) -> list[Curve]:
                 f"only from {known[0]:.3g} to {known[-1]:.3g} Hz"
             )
         levels = [options.frequency]
-    elif len(levels) > _MOST_RAMPS or _span(curve.x.values) < _ISOTHERMAL:
+    elif len(levels) > _MOST_RAMPS or _span(curve.x.values) < ISOTHERMAL:
         levels = (
             [1.0]
             if known[0] <= 1 <= known[-1]
@@ -207,7 +206,7 @@ def _analyse(curve: Curve, options: Options) -> Findings:
     return findings
 
 
-def _across_files(specimens: list[Specimen], options: Options) -> Findings | None:
+def _across_files(specimens: list[Analysed], options: Options) -> Findings | None:
     """Sweeps in files of their own, one for each temperature, as one test."""
     parts = [
         replace(curve, x=Signal("temperature", np.full(len(curve.x.values), float(degrees)), "°C"))
@@ -215,7 +214,7 @@ def _across_files(specimens: list[Specimen], options: Options) -> Findings | Non
         if "temperature_range" not in found.details
         and (degrees := (curve.conditions | found.conditions).get("temperature")) is not None
     ]
-    if len(parts) < 2 or _span(np.concatenate([part.x.values for part in parts])) < _ISOTHERMAL:
+    if len(parts) < 2 or _span(np.concatenate([part.x.values for part in parts])) < ISOTHERMAL:
         return None
     whole = _pooled(parts)
     whole = replace(

@@ -6,7 +6,15 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from gumstock.instruments.vocabulary import FACTS, GENERIC, is_name, is_unit, split_name, unit_of
+from gumstock.instruments.vocabulary import (
+    FACTS,
+    GENERIC,
+    Unit,
+    is_name,
+    is_unit,
+    split_name,
+    unit_of,
+)
 from gumstock.tables.exports import Words
 from gumstock.tables.grid import as_text
 from gumstock.tables.names import name_key, words
@@ -15,8 +23,7 @@ from gumstock.tables.runs import Line
 Facts = dict[str, float | str]
 
 _VALUE = re.compile(r"([-+−]?(?:\d+(?:[.,]\d+)?|[.,]\d+)(?:[eE][-+]?\d+)?)\s*(\D.*)?")
-# '1C' is a compound. A hyphen after a word joins it to the number; only after a gap is it a minus
-# sign.
+# '1C' is a compound. A hyphen after a word joins it to the number; after a gap it is a minus.
 _NUMBER = r"(?:(?<![^\s_(=@])(-|−|minus ?|m)|(?<![^\W_])(?<!\d[.,]))(\d+(?:[.,p]\d+)?)"
 _IN_NAMES = {
     "temperature": re.compile(
@@ -83,9 +90,8 @@ def _cells(line: Line) -> list[str]:
         and not re.search(r"[\t;]", line.text)
         and re.match(r"[^,]*[:=]\s*[-+]?\d", line.text)
     ):
-        return [
-            as_text(line.text).rstrip(",")
-        ]  # 'Width: 6,1 mm' is one statement, whatever parts the numbers
+        # 'Width: 6,1 mm' is one statement, whatever parts the numbers.
+        return [as_text(line.text).rstrip(",")]
     if line.text and (len(cells) == 1 or not re.search(r"[\t;,|]", line.text)):
         return [cell.strip(' "') for cell in re.split(r"[\t;]|\s{2,}", line.text.strip())]
     return cells
@@ -195,15 +201,7 @@ def in_name(name: str) -> tuple[Facts, str]:
         found = list(pattern.finditer(name))
         if len(found) == 1:
             sign, digits, spelled = found[0].groups()
-            unit = unit_of(
-                "mm/min"
-                if fact == "speed"
-                else "C"
-                if spelled.strip().casefold() in ("°", "grad")
-                else spelled,
-                fact,
-            )
-            assert unit is not None
+            unit = unit_of(spelled, fact) or Unit(1)  # '°', 'Grad' and 'mm_min' need no converting
             number = float(re.sub("[,pP]", ".", digits)) * (-1 if sign else 1)
             facts[fact] = number * unit.factor + unit.offset
             name = pattern.sub(" ", name)

@@ -1,10 +1,8 @@
 """Every kind of test, and the curves of one kind in a file."""
 
-from dataclasses import replace
-
 from gumstock.errors import InputError
 from gumstock.instruments.cure import CURE
-from gumstock.instruments.curves import Curve, NotThisTest, Test
+from gumstock.instruments.curves import Curve, CutOff, NoColumn, NotThisTest, Test
 from gumstock.instruments.dma import DMA
 from gumstock.instruments.facts import WORDS
 from gumstock.instruments.loop import LOOP
@@ -14,7 +12,7 @@ from gumstock.instruments.payne import PAYNE
 from gumstock.instruments.recordings import recordings_of
 from gumstock.instruments.relaxation import RELAXATION
 from gumstock.instruments.tensile import TENSILE
-from gumstock.instruments.vocabulary import COLUMNS
+from gumstock.instruments.vocabulary import COLUMNS, USUAL_UNITS
 from gumstock.instruments.voids import VOIDS
 from gumstock.tables.exports import Export, read_export
 from gumstock.tables.files import Table
@@ -22,14 +20,15 @@ from gumstock.tables.names import did_you_mean
 from gumstock.wording import listed
 
 TESTS = {test.name: test for test in (CURE, MOONEY, PAYNE, DMA, RELAXATION, LOOP, TENSILE, VOIDS)}
-_EXAMPLES = {
-    "cure": "time torque",
-    "mooney": "time mooney",
-    "payne": "strain storage",
-    "dma": "temperature storage loss",
-    "relaxation": "time stress",
-    "loop": "time strain stress",
-    "tensile": "strain stress",
+# The columns that each needs, for a message to a file that names none. The last is its response.
+_COLUMNS = {
+    "cure": ("time", "torque"),
+    "mooney": ("time", "mooney"),
+    "payne": ("strain", "storage"),
+    "dma": ("temperature", "storage", "loss"),
+    "relaxation": ("time", "stress"),
+    "loop": ("time", "strain", "stress"),
+    "tensile": ("strain", "stress"),
 }
 
 
@@ -46,46 +45,38 @@ def read_curves(test: Test, table: Table, source: str, options: Options) -> list
         options.used.add("--encoding")
     try:
         return _curves(test, export, options)
+    except CutOff as reason:
+        raise InputError(f"{source}: {reason}. Export or copy it again.") from None
     except NotThisTest as reason:
-        raise InputError(f"{source}: {_why_not(test, export, options, str(reason))}") from None
+        raise InputError(f"{source}: {_why_not(test, export, options, reason)}") from None
 
 
 def _curves(test: Test, export: Export, options: Options) -> list[Curve]:
     recordings = recordings_of(export, test.quantities, options)
-    if curves := test.curves(recordings, options) if recordings else []:
+    if recordings and (curves := test.curves(recordings, options)):
         return curves
-    first = _EXAMPLES[test.name].split()[-1]
-    raise NotThisTest(
-        f"no column of {first} was recognised; if it has one, name it with --column {first}=N, "
-        f"counting from 1"
-    )
+    raise NoColumn(_COLUMNS[test.name][-1])
 
 
-def _why_not(test: Test, export: Export, options: Options, reason: str) -> str:
-    if reason.startswith("it is cut off"):
-        return f"{reason}. Export or copy it again."
-    widest = max(export.blocks, key=lambda block: len(block.line_numbers))
-    names = [name for name in widest.names if name]
-    if not names and "--column" in reason and not options.columns:
-        needed = _EXAMPLES[test.name].split()
+def _why_not(test: Test, export: Export, options: Options, reason: NotThisTest) -> str:
+    longest = max(export.blocks, key=lambda block: len(block.line_numbers))
+    names = [name for name in longest.names if name]
+    if not names and isinstance(reason, NoColumn) and not options.columns:
+        needed = _COLUMNS[test.name]
         flags = " ".join(f"--column {name}={n}" for n, name in enumerate(needed, 1))
         stretch = " (or stretch= for strain=)" * (test is TENSILE)
+        unit = USUAL_UNITS[COLUMNS[needed[-1]].dimension].split()[0]
         return (
-            f"its {len(widest.columns)} columns have no header. Say which is which, "
-            f"as in {flags}{stretch}, "
-            f"and give their units, as in --unit "
-            f"{needed[-1]}={'dNm' if test is CURE else 'MU' if test is MOONEY else 'MPa'}."
+            f"its {len(longest.columns)} columns have no header. Say which is which, "
+            f"as in {flags}{stretch}, and give their units, as in --unit {needed[-1]}={unit}."
         )
-    plain = Options(encoding=options.encoding)
-    others = [
-        other.name
-        for other in TESTS.values()
-        if other not in (test, VOIDS) and _holds(other, export, plain)
-    ]
-    if others:
+    plain = Options()
+    if others := [
+        kind for kind in _COLUMNS if kind != test.name and _holds(TESTS[kind], export, plain)
+    ]:
         return (
-            f"not a {test.name} test, as {reason.partition(';')[0]}. "
-            f"It looks like {listed(others, last='or')}: use 'measure {others[0]}'."
+            f"not a {test.name} test, as {reason}. "
+            f"It looks like a {listed(others, last='or')} test."
         )
     known = {
         name for recording in recordings_of(export, COLUMNS, plain) for name in recording.signals
@@ -95,14 +86,19 @@ def _why_not(test: Test, export: Export, options: Options, reason: str) -> str:
         if known - {"time", "temperature"}
         else f"readable, but no mechanical test such as {test.name}"
     )
-    return (
-        f"{verdict}, as {reason}."
-        + f" Its columns are {listed(map(repr, names), most=8)}." * bool(names)
-    )
+    advice = ""
+    if isinstance(reason, NoColumn):
+        units = USUAL_UNITS[COLUMNS[reason.quantity].dimension].split()
+        advice = (
+            f"; if it has one, in a unit such as {listed(units, last='or')}, "
+            f"name it with --column {reason.quantity}=N, counting from 1"
+        )
+    columns = f" Its columns are {listed(map(repr, names), most=8)}." * bool(names)
+    return f"{verdict}, as {reason}{advice}.{columns}"
 
 
 def _holds(test: Test, export: Export, options: Options) -> bool:
     try:
-        return bool(_curves(test, export, replace(options)))
+        return bool(_curves(test, export, options))
     except (NotThisTest, InputError):
         return False

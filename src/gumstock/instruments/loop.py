@@ -126,9 +126,7 @@ def _alike_swings(time: Floats, strain: Floats) -> tuple[int, int]:
         & (time <= time[end - 1] + reach)
     )
     before, after = np.flatnonzero(~within[:start]), np.flatnonzero(~within[end:])
-    return int(before[-1]) + 1 if len(before) else 0, end + int(after[0]) if len(after) else len(
-        time
-    )
+    return int(before.max(initial=-1)) + 1, end + int(after.min(initial=len(time) - end))
 
 
 def _analyse(curve: Curve, _: Options) -> Findings:
@@ -178,15 +176,9 @@ def _analyse(curve: Curve, _: Options) -> Findings:
     findings.plots.append(
         Plot(x.label, curve.y.label, [Trace("measured", x.values, stress), settled])
     )
-    findings.overlays += [
-        Plot(x.label, curve.y.label, [Trace("", x.values[last], stress[last])], title="Last cycle"),
-        Plot(
-            "strain / amplitude",
-            "stress / amplitude",
-            [Trace("", _about_middle(strain[last]), _about_middle(stress[last]))],
-            title="Normalised",
-        ),
-    ]
+    findings.overlay("Last cycle", x.label, curve.y.label, settled.x, settled.y)
+    shares = _about_middle(strain[last]), _about_middle(stress[last])
+    findings.overlay("Normalised", "strain / amplitude", "stress / amplitude", *shares)
     return findings
 
 

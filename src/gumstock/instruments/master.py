@@ -98,14 +98,8 @@ def put_spectrum(findings: Findings, curve: Curve, options: Options) -> None:
         title=title,
     )
     findings.plots.append(plot)
-    findings.overlays.append(
-        Plot(
-            plot.x_label,
-            f"storage modulus ({unit})",
-            plot.traces[:1],
-            log="xy",
-            title="Against frequency",
-        )
+    findings.overlay(
+        "Against frequency", plot.x_label, f"storage modulus ({unit})", hertz, storage, "xy"
     )
     prony = prony_of_sweep(*averaged(np.log(hertz), hertz, storage, loss, most=400))
     findings.details |= {"prony": prony, "prony_unit": unit}

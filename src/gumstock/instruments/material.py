@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gumstock.arrays import Floats
-from gumstock.instruments.curves import Findings, Plot, Specimen, Trace
+from gumstock.instruments.curves import Analysed, Findings, Plot, Trace
 from gumstock.instruments.signals import averaged
 from gumstock.laws.fitting import LawFit
 from gumstock.laws.hyperelastic import MATERIALS, MODES, shear_as_planar
@@ -23,7 +23,7 @@ class Stability:
     unstable_from: dict[str, list[float | None]]  # by mode: the stretch below 1, and that above
 
 
-def fit_materials(findings: Findings, specimens: list[Specimen]) -> None:
+def fit_materials(findings: Findings, specimens: list[Analysed]) -> None:
     tests = [
         _points(specimen)
         for specimen in specimens
@@ -77,7 +77,7 @@ def fit_materials(findings: Findings, specimens: list[Specimen]) -> None:
         findings.plots.append(Plot("stretch", "engineering stress (MPa)", traces, title=mode))
 
 
-def _points(specimen: Specimen) -> tuple[str, Floats, Floats]:
+def _points(specimen: Analysed) -> tuple[str, Floats, Floats]:
     curve, found = specimen
     assert found.loading is not None
     strain, stress = found.loading

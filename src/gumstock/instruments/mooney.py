@@ -101,15 +101,10 @@ def _analyse(curve: Curve, _: Options) -> Findings:
             marks[f"t{rise}"] = (when, float(values[low]) + rise)
     whole = Trace("measured", curve.x.values, curve.y.values)
     findings.plots.append(Plot(curve.x.label, "viscosity (MU)", [whole], marks))
-    findings.overlays += [
-        Plot(curve.x.label, "viscosity (MU)", [whole], title="As measured"),
-        Plot(
-            curve.x.label,
-            "viscosity / minimum",
-            [Trace("", time, values / (values[low] or 1))],
-            title="Normalised",
-        ),
-    ]
+    findings.overlay("As measured", curve.x.label, "viscosity (MU)", whole.x, whole.y)
+    findings.overlay(
+        "Normalised", curve.x.label, "viscosity / minimum", time, values / (values[low] or 1)
+    )
     return findings
 
 

@@ -33,23 +33,7 @@ _DURATION = re.compile(
     re.I,
 )
 _HOURS = {"h": 1, "d": 24, "t": 24, "j": 24, "w": 168}
-_MEDIA = frozenset(
-    [
-        "air",
-        "oil",
-        "water",
-        "fuel",
-        "ozone",
-        "steam",
-        "coolant",
-        "uv",
-        "luft",
-        "ol",
-        "wasser",
-        "huile",
-        "eau",
-    ]
-)
+_MEDIA = re.compile("air|oil|water|fuel|ozone|steam|coolant|uv|luft|ol|wasser|huile|eau")
 _PREFIXED = re.compile(
     r"(?<![^\W_])(?:mix|compound|cpd|recipe|batch|blend|mischung|no|nr)(\d+)(?![^\W_])", re.I
 )
@@ -74,7 +58,7 @@ def conditions_in(name: str, kind: str = "") -> Conditions:
     if not is_aged(name) and (is_as_made(name) or not any(spans)):
         return stated
     oven = [f"{stated.pop('temperature'):g} °C"] if "temperature" in stated else []
-    medium = [word for word in words(name) if word in _MEDIA]
+    medium = [word for word in words(name) if _MEDIA.fullmatch(word)]
     return stated | {
         "ageing": " ".join(["aged", *(f"{hours} h" for hours in spans), *oven, *medium])
     }
@@ -85,7 +69,11 @@ def conditions_in_folder(name: str) -> Conditions:
     found = conditions_in(name)
     rest = words(_DURATION.sub(" ", in_name(name)[1]))
     plain = all(
-        len(word) < 3 or word in _MEDIA or is_aged(word) or is_generic(word) or word == "after"
+        len(word) < 3
+        or _MEDIA.fullmatch(word)
+        or is_aged(word)
+        or is_generic(word)
+        or word == "after"
         for word in rest
     )
     return {key: value for key, value in found.items() if plain or key != "ageing"}

@@ -40,16 +40,15 @@ class Options:
         if self.window is not None and not 0 < self.window[0] < self.window[1]:
             raise InputError("--window takes two rising times in seconds, such as 10,1000.")
 
-    def unit(self, quantity: str, dimension: str = "") -> tuple[str, Unit] | None:
+    def unit(self, quantity: str) -> tuple[str, Unit] | None:
         """The unit that was given for a quantity, with the flag that gave it."""
-        shared = "modulus" if quantity in _MODULI else quantity.rpartition(" ")[2]
-        for name in (quantity, shared):
+        for name in (quantity, unit_flag(quantity)):
             if name in self.units:
                 text = self.units[name]
                 unit = (
                     Unit(1, -1)
                     if text.casefold() in _STRETCH
-                    else unit_of(text, dimension or COLUMNS[quantity].dimension)
+                    else unit_of(text, COLUMNS[quantity].dimension)
                 )
                 return (f"--unit {name}", unit) if unit else None
         return None
@@ -59,11 +58,16 @@ class Options:
             f"--column {name}" for name in self.columns
         ]
         given += [
-            f"--{flag}"
-            for flag in ("area", "length", "mode", "encoding", "at", "frequency", "reference")
-            if getattr(self, flag) is not None
+            f"--{name}"
+            for name, value in vars(self).items()
+            if isinstance(value, str | float | int)
         ]
         return [flag for flag in given if flag not in self.used]
+
+
+def unit_flag(quantity: str) -> str:
+    """The name under which --unit covers a quantity and its kin."""
+    return "modulus" if quantity in _MODULI else quantity.rpartition(" ")[2]
 
 
 def checked_units(units: Mapping[str, str]) -> dict[str, str]:

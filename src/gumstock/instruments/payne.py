@@ -133,9 +133,7 @@ def _read_off(findings: Findings, curve: Curve) -> bool:
     measured = Trace("G′", strain, storage)
     plot = Plot(curve.x.label, Signal("modulus", storage, curve.y.unit).label, [measured], log="x")
     findings.plots.append(plot)
-    findings.overlays.append(
-        Plot(curve.x.label, curve.y.label, [measured], log="x", title="As measured")
-    )
+    findings.overlay("As measured", curve.x.label, curve.y.label, strain, storage, "x")
     findings.details["strain_range"] = (
         None if curve.x.open else [float(strain[0]), float(strain[-1])]
     )
@@ -157,14 +155,8 @@ def _read_off(findings: Findings, curve: Curve) -> bool:
     findings.put("G_first", storage[0], curve.y)
     findings.put("drop", fall / storage[0])
     findings.put("delta_G", fall, curve.y)
-    findings.overlays.append(
-        Plot(
-            curve.x.label,
-            "G′ / first G′",
-            [Trace("", strain, storage / storage[0])],
-            log="x",
-            title="Normalised",
-        )
+    findings.overlay(
+        "Normalised", curve.x.label, "G′ / first G′", strain, storage / storage[0], "x"
     )
     half = crossing(np.log(strain), storage[0] - storage, fall / 2) if fall > 0 else None
     if half is None:

@@ -20,7 +20,7 @@ from gumstock.instruments.facts import (
     settled,
     size_column,
 )
-from gumstock.instruments.options import Options
+from gumstock.instruments.options import Options, unit_flag
 from gumstock.instruments.vocabulary import (
     BASE_UNITS,
     COLUMNS,
@@ -307,8 +307,7 @@ def _signal(block: NumberBlock, column: Column, options: Options) -> tuple[Signa
     if unit is not None or quantity.implied:
         converted = values if unit is None else values * unit.factor + unit.offset
         return Signal(quantity.name, converted, BASE_UNITS[quantity.dimension]), notes
-    asked = "modulus" if quantity.name in ("storage", "loss") else quantity.name.rpartition(" ")[2]
-    usual = USUAL_UNITS[quantity.dimension].split()
+    asked, usual = unit_flag(quantity.name), USUAL_UNITS[quantity.dimension].split()
     problem = f"the unit {text} of {shown} is not clear" if text else f"{shown} has no unit"
     return Signal(
         quantity.name,

@@ -199,10 +199,9 @@ def _analyse(curve: Curve, options: Options) -> Findings:
     if (force := curve.others.get("force")) and not force.open:
         findings.put("force_max", np.nanmax(np.abs(force.values)))
     after = time > 0
-    after &= (
-        np.maximum.accumulate(values > 0.5 * values.max())
-        | ~(values[after] > 0.5 * values.max()).any()
-    )  # not while still loading
+    loaded = values > 0.5 * values.max()
+    if loaded[after].any():
+        after &= np.maximum.accumulate(loaded)
     measured = Trace("measured", time[after], values[after])
     top = int(values.argmax())
     plot = Plot(
@@ -214,16 +213,9 @@ def _analyse(curve: Curve, options: Options) -> Findings:
     )
     findings.plots.append(plot)
     findings.details["peak_time"] = None if curve.x.open else float(time[top] - min(time[0], 0))
-    findings.overlays += [
-        Plot(plot.x_label, plot.y_label, [measured], log="x", title="As measured"),
-        Plot(
-            plot.x_label,
-            "share of the peak",
-            [Trace("", time[after], values[after] / values.max())],
-            log="x",
-            title="Normalised",
-        ),
-    ]
+    findings.overlay("As measured", plot.x_label, plot.y_label, measured.x, measured.y, "x")
+    shares = measured.y / values.max()
+    findings.overlay("Normalised", plot.x_label, "share of the peak", measured.x, shares, "x")
     if curve.x.open:
         findings.without(["n_relax"], curve.x.open)
         return findings

@@ -7,12 +7,13 @@ import numpy as np
 from gumstock.arrays import Floats
 from gumstock.instruments import mechanics
 from gumstock.instruments.curves import (
+    Analysed,
     Curve,
+    CutOff,
     Findings,
     Key,
     NotThisTest,
     Plot,
-    Specimen,
     Test,
     Trace,
     curve_of,
@@ -111,7 +112,7 @@ def _pulls(recording: Recording, options: Options) -> list[Curve]:
             and not strain.open
             and strain.values.max() < 0.9 * stated
         ):
-            raise NotThisTest(
+            raise CutOff(
                 f"it is cut off: it states an elongation of {rounded(100 * stated)}%, "
                 f"and its readings end at {rounded(100 * strain.values.max())}%"
             )
@@ -151,15 +152,9 @@ def _analyse(curve: Curve, _: Options) -> Findings:
     plot = Plot(x.label, y.label, [Trace("measured", x.values, stress)])
     findings.plots.append(plot)
     findings.loading = strain, stress = strain[:end], stress[:end]
-    findings.overlays += [
-        Plot(x.label, y.label, [Trace("", x.values[:end], stress)], title="As measured"),
-        Plot(
-            "strain / highest",
-            "stress / highest",
-            [Trace("", strain / np.abs(strain).max(), stress / (np.abs(stress).max() or 1))],
-            title="Normalised",
-        ),
-    ]
+    findings.overlay("As measured", x.label, y.label, x.values[:end], stress)
+    shares = strain / np.abs(strain).max(), stress / (np.abs(stress).max() or 1)
+    findings.overlay("Normalised", "strain / highest", "stress / highest", *shares)
     if mode != "uniaxial" or not pulled:
         findings.without(
             _ALWAYS,
@@ -199,7 +194,7 @@ def _analyse(curve: Curve, _: Options) -> Findings:
     return findings
 
 
-def _over_specimens(specimens: list[Specimen], _: Options) -> Findings | None:
+def _over_specimens(specimens: list[Analysed], _: Options) -> Findings | None:
     findings = Findings({})
     uniaxial = [
         found

@@ -10,14 +10,7 @@ from gumstock.instruments.master import isotherms
 from gumstock.instruments.recordings import Signal
 from gumstock.instruments.signals import averaged, legs, noise
 
-_ALL = [
-    "Tg_tan_delta",
-    "Tg_loss_modulus",
-    "Tg_onset",
-    "tan_delta_peak",
-    "tan_delta_0C",
-    "tan_delta_60C",
-]
+ISOTHERMAL = 4.0  # kelvin: readings within this are at one temperature
 _LEAST_FALL = 3.0  # a storage modulus that falls by less than this factor shows no glass transition
 _RUBBERY = 50.0  # kelvin above the peak of tan δ
 _NO_TRANSITION = "there is no glass transition in the range of the sweep"
@@ -35,7 +28,7 @@ class Series(NamedTuple):
 def put_transition(findings: Findings, curve: Curve) -> None:
     celsius, columns = _at_frequency(curve)
     known = celsius[np.isfinite(celsius)]
-    if len(known) < 3 or np.ptp(known) < 4:
+    if len(known) < 3 or np.ptp(known) < ISOTHERMAL:
         _put_one_temperature(findings, curve, known, columns)
         return
     storage, loss, ratio = (_one_pass(findings, celsius, values) for values in columns)
@@ -48,24 +41,11 @@ def put_transition(findings: Findings, curve: Curve) -> None:
     damping = Plot(curve.x.label, "tan δ", [Trace("tan δ", *ratio)])
     findings.plots += [plot for plot in (moduli, damping) if plot.traces and len(plot.traces[0].x)]
     if len(ratio.values):
-        findings.overlays.append(Plot(curve.x.label, "tan δ", [Trace("", *ratio)], title="Damping"))
+        findings.overlay("Damping", curve.x.label, "tan δ", *ratio)
     if len(storage.values):
-        findings.overlays += [
-            Plot(
-                curve.x.label,
-                f"storage {moduli.y_label}",
-                [Trace("", *storage)],
-                log="y",
-                title="As measured",
-            ),
-            Plot(
-                curve.x.label,
-                "storage modulus / coldest",
-                [Trace("", storage.celsius, storage.values / storage.values[0])],
-                log="y",
-                title="Normalised",
-            ),
-        ]
+        shares = storage.celsius, storage.values / storage.values[0]
+        findings.overlay("As measured", curve.x.label, f"storage {moduli.y_label}", *storage, "y")
+        findings.overlay("Normalised", curve.x.label, "storage modulus / coldest", *shares, "y")
     findings.details["temperature_range"] = [float(known.min()), float(known.max())]
     for degrees in (0, 60):
         value = ratio.at(degrees)
@@ -139,7 +119,7 @@ def _at_frequency(curve: Curve) -> tuple[Floats, list[Floats]]:
 def _put_one_temperature(
     findings: Findings, curve: Curve, celsius: Floats, columns: list[Floats]
 ) -> None:
-    findings.without(_ALL, "the temperature is not swept")
+    findings.without(list(findings.properties), "the temperature is not swept")
     if len(celsius) and not curve.x.open:
         findings.conditions["temperature"] = float(np.median(celsius))
     needs: tuple[list[Signal], ...] = ([curve.y], [curve.others["loss"]], [])

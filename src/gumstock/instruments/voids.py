@@ -9,7 +9,6 @@ from gumstock.instruments.curves import Findings, Key, Plot, Test, Trace
 from gumstock.instruments.options import Options
 from gumstock.instruments.outline import Outline
 from gumstock.tables.stacks import Image, Stack
-from gumstock.tables.vocabulary import says_synthetic
 
 # Otsu's split explains 64% of the variance of plain noise, so it must do better than that.
 _TWO_PHASES = 0.68
@@ -18,8 +17,7 @@ _BINS = 4096
 
 def analyse_stack(stack: Stack, options: Options) -> Findings:
     findings = Findings({"voids": None})
-    if says_synthetic(stack.description):
-        findings.details["synthetic"] = True
+    options.used.update(["--threshold", "--pores", "--region"])
     levels, counts = _histogram(stack)
     threshold = options.threshold
     if threshold is None:
@@ -48,7 +46,7 @@ def analyse_stack(stack: Stack, options: Options) -> Findings:
         return np.asarray(image <= threshold if options.pores == "bright" else image > threshold)
 
     middle = solid_in(stack[len(stack) // 2])
-    outline = Outline(solid_in(stack[0]) if not middle[:3, :3].mean() < 0.5 else middle, len(stack))
+    outline = Outline(middle if middle[:3, :3].mean() < 0.5 else solid_in(stack[0]), len(stack))
     for image in stack:
         outline.add(solid_in(image))
     in_air = options.region == "specimen" or (options.region is None and outline.is_in_air)
@@ -60,13 +58,13 @@ def analyse_stack(stack: Stack, options: Options) -> Findings:
             np.count_nonzero(within),
         )
     kept = room > 0
-    if not room[kept].sum():
+    if not kept.any():
         raise InputError(
             f"{stack.source}: nothing is solid at a threshold of {threshold:g}. "
             f"Check --threshold and --pores."
         )
     findings.put("voids", 100 * (1 - filled[kept].sum() / room[kept].sum()))
-    profile = 100 * (1 - filled[kept] / np.maximum(room[kept], 1))
+    profile = 100 * (1 - filled[kept] / room[kept])
     slices = np.arange(1.0, len(filled) + 1)[kept]
     findings.details |= {
         "threshold": threshold,
@@ -83,15 +81,9 @@ def analyse_stack(stack: Stack, options: Options) -> Findings:
             "slice", "voids (%)", [Trace("voids", slices, profile)], title="Through the thickness"
         ),
     )
-    findings.overlays += [
-        Plot("slice", "voids (%)", [Trace("", slices, profile)], title="As measured"),
-        Plot(
-            "depth / thickness",
-            "voids / mean",
-            [Trace("", np.linspace(0, 1, len(profile)), profile / (profile.mean() or 1))],
-            title="Normalised",
-        ),
-    ]
+    findings.overlay("As measured", "slice", "voids (%)", slices, profile)
+    shares = np.linspace(0, 1, len(profile)), profile / (profile.mean() or 1)
+    findings.overlay("Normalised", "depth / thickness", "voids / mean", *shares)
     return findings
 
 
@@ -146,6 +138,6 @@ VOIDS = Test(
     ("threshold", "pores", "region", "at"),
     lambda *_: [],
     None,
-    "Voxels at or below Otsu's threshold are void. Air around the specimen, "
-    "above it and below it is left out.",
+    "One grey value parts void from solid: Otsu's threshold, unless --threshold sets it. "
+    "Air around a specimen is left out, unless --region says otherwise.",
 )

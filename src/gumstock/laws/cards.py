@@ -39,8 +39,7 @@ def material_card(
             f"Energy: {_energy(material)}.",
             f"Constants: {', '.join(material.law.names)}, then {material.order} of D.",
             f"Initial shear modulus {shear:.6g} MPa. D1 = 2/K with K = {stiffness:.6g} MPa, "
-            f"which is "
-            f"{'as given' if bulk else 'not measured, but keeps the volume constant'}.",
+            f"which is {'as given' if bulk else 'not measured, but keeps the volume constant'}.",
         ]
         if material.keyword.startswith("OGDEN"):
             textbook = ", ".join(f"{mu:.6g}" for mu in 2 * constants[::2] / constants[1::2])

@@ -130,8 +130,7 @@ def _margins(slopes: Floats, residuals: Floats, points: Floats) -> Floats:
     leverage = np.minimum((influence * slopes).sum(axis=1), 0.99)
     jackknife = ((influence * (residuals / (1 - leverage))[:, None]) ** 2).sum(axis=2)
     jackknife *= (spare > 2)[:, None]  # else too few are left to judge by
-    # A law that misses the curve's shape leaves runs of residuals, which say less than their
-    # number.
+    # A law that misses the curve's shape leaves runs of residuals, which count for less.
     serial = (residuals[:, 1:] * residuals[:, :-1]).sum(axis=1) / squares
     runs = np.where(serial > 2 / np.sqrt(points), (1 + serial) / (1 - np.minimum(serial, 0.99)), 1)
     error = (

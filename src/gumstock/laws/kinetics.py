@@ -81,5 +81,6 @@ def arrhenius_about(reference: float) -> Law:
         "arrhenius",
         lambda celsius, log_time, energy: arrhenius(celsius, log_time, energy, reference),
         (factor("log_time", signed=True), factor("energy", signed=True)),
-        f"log_time + energy / {GAS_CONSTANT} * (1 / (x + 273.15) - 1 / {reference + 273.15:.10g})",
+        f"log_time + energy / {GAS_CONSTANT} * "
+        f"(1 / (x + {ZERO_CELSIUS}) - 1 / {reference + ZERO_CELSIUS:.10g})",
     )

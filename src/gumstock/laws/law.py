@@ -59,6 +59,15 @@ class Law:
             return self.function(x, *(values[..., [j]] for j in range(values.shape[-1])))
 
 
+def line(x: Floats, intercept: Floats, slope: Floats) -> Floats:
+    return intercept + slope * x
+
+
+LINE = Law(
+    "line", line, (factor("intercept", True), factor("slope", True)), "intercept + slope * x"
+)
+
+
 def require_usable(law: Law) -> None:
     """For a law that a user has written."""
     if not all(isinstance(p, Parameter) for p in law.parameters):

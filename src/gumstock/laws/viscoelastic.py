@@ -12,13 +12,9 @@ _TERMS_PER_DECADE = (1, 2, 4, 8, 16)
 _MOST_TIMES = 200
 
 
-def line(x: Floats, intercept: Floats, slope: Floats) -> Floats:
-    return intercept + slope * x
-
-
 def log_power(time: Floats, log_a: Floats, n: Floats) -> Floats:
     """The log of A·tⁿ; n is negative for a stress that decays."""
-    return line(np.log(time), log_a, n)
+    return log_a + n * np.log(time)
 
 
 def wlf(above: Floats, c1: Floats, c2: Floats) -> Floats:
@@ -30,9 +26,6 @@ def wlf(above: Floats, c1: Floats, c2: Floats) -> Floats:
     return -c1 * above / (c2 + above)
 
 
-LINE = Law(
-    "line", line, (factor("intercept", True), factor("slope", True)), "intercept + slope * x"
-)
 LOG_POWER = Law(
     "power", log_power, (factor("log_A", True), factor("n", True)), "log_A + n * log(x)"
 )

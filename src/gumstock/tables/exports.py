@@ -123,8 +123,7 @@ def read_export(table: Table, words: Words, encoding: str | None = None) -> Expo
     if not blocks:
         raise InputError(
             f"{pages[0].where.partition(', sheet')[0] if pages else table}: No data rows. "
-            f"A curve needs at least "
-            "three rows of numbers in two columns; export the raw data again."
+            "A curve needs three rows of numbers in two columns; export the raw data again."
         )
     return Export(blocks, details)
 

@@ -137,8 +137,7 @@ def _readable(where: str) -> Iterator[None]:
         raise InputError(
             f"{where}: cannot be read as an image "
             f"({str(error).splitlines()[0] if str(error) else 'damaged'}). It may be cut off, "
-            f"or of another kind. "
-            "Give a multi-page TIFF or a folder of slices."
+            "or of another kind. Give a multi-page TIFF or a folder of slices."
         ) from None
     finally:
         logger.removeHandler(complaints)

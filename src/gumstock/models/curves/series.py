@@ -12,9 +12,8 @@ import numpy as np
 from gumstock.arrays import Floats, Ints
 from gumstock.instruments.signals import crossing
 from gumstock.laws.fitting import Estimate, LawFit, fit_each, fit_law
-from gumstock.laws.law import Law, Parameter
+from gumstock.laws.law import LINE, Law, Parameter
 from gumstock.laws.softening import KRAUS, intact_share
-from gumstock.laws.viscoelastic import LINE
 from gumstock.recipes.fillers import UNFILLED
 
 _SHUFFLES = 100
