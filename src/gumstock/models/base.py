@@ -180,11 +180,13 @@ class PerProperty(Model, Generic[F]):
     def learn(self, task: Task[F]) -> Posterior: ...
 
     def learn_each(self, tasks: Sequence[Task[F]]) -> Iterator[Posterior | Declined]:
-        for task in tasks:
-            try:
-                yield self.learn(task)
-            except Declined as declined:
-                yield declined
+        return map(self.learn_or_decline, tasks)
+
+    def learn_or_decline(self, task: Task[F]) -> Posterior | Declined:
+        try:
+            return self.learn(task)
+        except Declined as declined:
+            return declined
 
     def fit_each(
         self, labs: Sequence[Lab], space: Space | None = None, step: Step = lambda: None

@@ -1,10 +1,10 @@
 """Intervals and joint draws for models that give only a value."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from joblib import Parallel, delayed
 
 from gumstock.arrays import Floats, Ints
 from gumstock.models.base import Declined, PerProperty, Posterior, Task, least_spread, widening
@@ -16,17 +16,6 @@ from gumstock.specs.space import Space
 Predictor = Callable[[Floats], Floats]
 
 _FEWEST_COMPOUNDS = 4
-
-
-class Standardised:
-    """A scikit-learn regressor on results of order 1, as its tolerances are absolute."""
-
-    def __init__(self, regressor: Any, features: Floats, y: Floats) -> None:
-        self._centre, self._spread = y.mean(), y.std() or 1.0
-        self._regressor = regressor.fit(features, (y - self._centre) / self._spread)
-
-    def __call__(self, features: Floats) -> Floats:
-        return np.asarray(self._regressor.predict(features) * self._spread + self._centre)
 
 
 class Calibrated(Posterior):
@@ -63,6 +52,11 @@ class PointModel(PerProperty[Coding]):
 
     def encode(self, lab: Lab, space: Space | None) -> Coding:
         return Coding(lab)
+
+    def learn_each(self, tasks: Sequence[Task[Coding]]) -> Iterator[Posterior | Declined]:
+        """On every core: XGBoost and libsvm let go of the interpreter while they train."""
+        threads = Parallel(n_jobs=-1, backend="threading", return_as="generator")
+        yield from threads(delayed(self.learn_or_decline)(task) for task in tasks)
 
     def inner_folds(self, task: Task[Coding], count: int) -> Ints:
         """Whole compounds again, so that tuning and intervals are not flattered by repeats."""

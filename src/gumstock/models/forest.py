@@ -1,32 +1,27 @@
-"""A random forest."""
+"""A random forest. XGBoost grows one in a single call, several times as fast as scikit-learn."""
 
 from functools import partial
 
-from sklearn.ensemble import RandomForestRegressor
-
-from gumstock.arrays import Floats
 from gumstock.models.base import Task
-from gumstock.models.calibrated import (
-    Calibrated,
-    PointModel,
-    Predictor,
-    Standardised,
-    cross_predict,
-)
+from gumstock.models.boosting import Settings, Trees
+from gumstock.models.calibrated import Calibrated, PointModel, cross_predict
 from gumstock.models.coding import Coding
 
-_TREES, _TREES_TO_CALIBRATE = 100, 15
+_FOREST: Settings = {
+    "trees": 1,  # round of boosting
+    "num_parallel_tree": 100,
+    "eta": 1,
+    "lambda": 0,
+    "max_depth": 10,
+    "subsample": 0.632,  # the share of the rows that a bootstrap sample holds
+    "colsample_bylevel": 0.7,
+}
+_TO_CALIBRATE = _FOREST | {"num_parallel_tree": 15}
 
 
 class Forest(PointModel):
     def learn(self, task: Task[Coding]) -> Calibrated:
         # Out-of-bag errors would be free, but they let a compound's repeats predict each other.
-        held_out = cross_predict(
-            partial(self._train, _TREES_TO_CALIBRATE), task, self.inner_folds(task, 4)
-        )
-        return Calibrated(self._train(_TREES, task.features, task.y), task, held_out)
-
-    def _train(self, trees: int, features: Floats, y: Floats) -> Predictor:
-        return Standardised(
-            RandomForestRegressor(trees, random_state=self.seed % 2**32), features, y
-        )
+        folds = self.inner_folds(task, 4)
+        held_out = cross_predict(partial(Trees, _TO_CALIBRATE, self.seed), task, folds)
+        return Calibrated(Trees(_FOREST, self.seed, task.features, task.y), task, held_out)

@@ -8,13 +8,7 @@ from sklearn.svm import SVR
 
 from gumstock.arrays import Floats
 from gumstock.models.base import Task
-from gumstock.models.calibrated import (
-    Calibrated,
-    PointModel,
-    Predictor,
-    Standardised,
-    cross_predict,
-)
+from gumstock.models.calibrated import Calibrated, PointModel, Predictor, cross_predict
 from gumstock.models.coding import Coding
 
 _COSTS, _GAMMAS = (1.0, 10.0, 100.0), (0.03, 0.2, 1.5)  # gamma is per unit of total variance
@@ -32,4 +26,7 @@ class SupportVectors(PointModel):
 
 
 def _train(cost: float, gamma: float, features: Floats, y: Floats) -> Predictor:
-    return Standardised(SVR(C=cost, gamma=gamma / (features.var(axis=0).sum() or 1.0)), features, y)
+    centre, spread = y.mean(), y.std() or 1.0  # its tolerances are absolute
+    machine = SVR(C=cost, gamma=gamma / (features.var(axis=0).sum() or 1.0))
+    machine.fit(features, (y - centre) / spread)
+    return lambda new: np.asarray(machine.predict(new) * spread + centre)
