@@ -19,6 +19,26 @@ def scores(answer, name):
     return {row.model: row for row in answer.rows if row.property == name}
 
 
+def test_a_control_that_every_family_mixes_is_not_scored():
+    frame = simple_frame(28).assign(Project=np.arange(28) % 7)
+    control = frame.iloc[[0] * 7].assign(Project=range(7)).set_axis(["Control"] * 7)
+    frame = pd.concat([frame[1:], control]).rename_axis("Compound")
+    answer = gumstock.fit(frame, model="linear", hold_out="project")
+    x, y = frame[["NR", "N330", "Oil"]], frame["Hardness"]
+    predicted = cross_val_predict(
+        LinearRegression(), x, y, groups=frame["Project"], cv=LeaveOneGroupOut()
+    )
+    expected = root_mean_squared_error(y[:27], predicted[:27])
+    assert scores(answer, "Hardness")["linear"].rmse == pytest.approx(expected)
+    assert any(w.startswith("Control: learned from but not scored") for w in answer.warnings)
+
+
+def test_days_that_repeat_one_design_are_scored_as_repeats():
+    frame = pd.concat([simple_frame(8).assign(Day=day) for day in (1, 2)])
+    answer = gumstock.fit(frame, model="linear", hold_out="day")
+    assert answer.rows[0].rmse < 1 and "not for a new one" in " ".join(answer.warnings)
+
+
 def test_scores_by_family_agree_with_scikit_learn():
     frame = simple_frame(40).assign(Campaign=np.arange(40) % 7 + 101)
     row = scores(gumstock.fit(frame, model="linear", hold_out="campaign"), "Hardness")["linear"]

@@ -124,7 +124,7 @@ def fit(
             progress(next(done), total)
 
     with threads_for(lab):
-        study = Study(lab, models, splits, step, seed, augment)
+        study = Study(lab, models, groups, splits, step, seed, augment)
         held_out = study.held_out(study.in_use)
         fitted = {
             name: next(family.fit_each([lab], space, step)) for name, family in study.in_use.items()

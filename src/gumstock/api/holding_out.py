@@ -5,12 +5,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gumstock.arrays import Ints
+from gumstock.arrays import Ints, Mask
 from gumstock.errors import InputError
 from gumstock.models.base import Fitted, Model, Step
 from gumstock.models.comparison import Score
 from gumstock.models.scores import Errors
-from gumstock.models.validation import HeldOut, assign_folds, compound_folds, hold_out
+from gumstock.models.validation import (
+    FEWEST_COMPOUNDS,
+    HeldOut,
+    assign_folds,
+    compound_folds,
+    hold_out,
+)
 from gumstock.recipes.align import Aligned
 from gumstock.recipes.lab import Lab, Named
 from gumstock.recipes.lookup import candidates, find_column
@@ -112,12 +118,25 @@ def make_splits(
             "--repeats changes nothing here: each group is held out alone, "
             "so there is only one split."
         )
-    if shared := int((np.bincount(np.unique([lab.compounds, groups], axis=1)[0]) > 1).sum()):
+    if again := listed(dict.fromkeys(np.array(lab.ids)[repeated_across(lab, groups)]), most=12):
         warnings.append(
-            f"Recipes that occur in more than one family of {column}: {shared}. "
-            "A held-out family is then not wholly new, which flatters its score."
+            f"{again}: learned from but not scored, as the same recipe is in another family of "
+            f"{column}."
+        )
+    elif len(np.unique([lab.replicates, groups], axis=1).T) > len(np.unique(lab.replicates)):
+        warnings.append(
+            f"The families of {column} share their recipes, so these scores are for a repeat of a "
+            "known recipe, not for a new one."
         )
     return groups, splits, warnings
+
+
+def repeated_across(lab: Lab, groups: Ints) -> Mask:
+    """The rows whose recipe is in several groups, such as a control: held out, it is not new."""
+    recipes = np.unique([lab.replicates, groups], axis=1)[0]
+    repeated = np.bincount(recipes)[lab.replicates] > 1
+    # Where the groups are days or operators that ran one design, repeats are the question.
+    return np.asarray(repeated & (lab.count_compounds(~repeated) >= FEWEST_COMPOUNDS))
 
 
 @dataclass(frozen=True)
@@ -126,6 +145,7 @@ class Study:
 
     lab: Lab
     models: dict[str, Model]
+    groups: Ints
     splits: list[Ints]
     step: Step
     seed: int
@@ -140,13 +160,13 @@ class Study:
         return {name: Augmented(model, self.seed) for name, model in self.models.items()}
 
     def held_out(self, models: Mapping[str, Model]) -> dict[str, list[HeldOut]]:
-        return {
-            name: [
-                hold_out(model, self.lab, folds, self.step, with_training=True)
-                for folds in self.splits
-            ]
-            for name, model in models.items()
-        }
+        seen = repeated_across(self.lab, self.groups)[:, None]
+
+        def scored(model: Model, folds: Ints) -> HeldOut:
+            found = hold_out(model, self.lab, folds, self.step, with_training=True)
+            return replace(found, value=np.where(seen, np.nan, found.value))
+
+        return {name: [scored(one, folds) for folds in self.splits] for name, one in models.items()}
 
     def as_published(self, rng: np.random.Generator) -> tuple[Lab, dict[str, HeldOut]]:
         """Folds by row, made after any augmenting: near-copies of test rows are trained on."""
