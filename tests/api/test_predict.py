@@ -83,3 +83,19 @@ def test_an_answer_shows_itself_in_a_notebook_with_names_as_text():
     shown = gumstock.suggest(frame, {"properties": {"Hardness <b>": {"min": 60}}})._repr_html_()
     assert "<strong>Likely</strong>" in shown and "R1-4" in shown
     assert "Hardness &lt;b&gt;" in shown and "<b>" not in shown
+
+
+def test_a_recipe_that_breaks_the_specs_rules_is_named():
+    new = pd.DataFrame({"id": ["a", "b"], "NR": 80, "BR": 20, "N330": [40, 60], "Oil": 15})
+    spec = {"properties": {"hardness": {"min": 50}}, "rules": [{"sum": ["N330", "Oil"], "max": 70}]}
+    [warning] = (w for w in gumstock.predict(simple_frame(), new, spec).warnings if "breaks" in w)
+    assert warning.startswith("b breaks rule 1: N330 + Oil ≤ 70")
+    unpriced = gumstock.predict(simple_frame(), new, spec | {"cost": {"max": 2}})
+    assert unpriced.rows[0].probability > 0.9 and "not checked" in " ".join(unpriced.warnings)
+
+
+def test_a_line_that_runs_past_a_physical_limit_is_not_sure_of_that_limit():
+    """Elongation is 750 - 5 × 250 + 3 × 10 = -470 on the line, so it errs by 470 at least."""
+    new = pd.DataFrame([{"NR": 80, "BR": 20, "N330": 250, "Oil": 10}])
+    found = gumstock.predict(simple_frame(), new, model="linear").rows[0].predicted["Elongation"]
+    assert (found.value, found.low) == (0, 0) and found.high == pytest.approx(1.96 * 470, rel=0.1)

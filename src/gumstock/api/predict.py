@@ -19,11 +19,16 @@ from gumstock.api.learning import (
 )
 from gumstock.api.reading import Data, ReadOptions, SpecLike, read_project, read_recipes
 from gumstock.api.saving import JSON, REPORT, input_paths, write_files
+from gumstock.errors import InputError
 from gumstock.recipes.checks import recipe_warnings
+from gumstock.recipes.lab import Lab
 from gumstock.recipes.materials import Materials
 from gumstock.results import Interval, Predicted, PredictedRow, behind_the_answer
 from gumstock.specs.limits import line_warnings, spec_lines
+from gumstock.specs.recipe_space import stated_space
+from gumstock.specs.spec import Spec
 from gumstock.tables.files import FilePath
+from gumstock.wording import listed
 
 
 @dataclass(frozen=True, repr=False)
@@ -76,21 +81,7 @@ def predict(
     by_row = dict(zip(known.tolist(), found, strict=True))
     nothing = {prop.name: Interval() for prop in lab.properties}
     rows = [
-        by_row.get(i)
-        or PredictedRow(
-            compound,
-            recipes.recipe(recipes.x[i]),
-            nothing,
-            True,
-            [],
-            None,
-            None,
-            None,
-            None,
-            {},
-            None,
-            None,
-        )
+        by_row.get(i) or PredictedRow.unknown(compound, recipes.recipe(recipes.x[i]), nothing)
         for i, compound in enumerate(recipes.ids)
     ]
     warnings = [
@@ -100,6 +91,7 @@ def predict(
         *recipe_warnings(recipes),
         *learned.warnings,
         *line_warnings(lines),
+        *_rule_warnings(project.spec, lab, recipes.take(known)),
         *extrapolation_warnings(rows),
         *warnings,
     ]
@@ -114,3 +106,18 @@ def predict(
         learned,
         input_paths(data, new, spec),
     )
+
+
+def _rule_warnings(spec: Spec | None, lab: Lab, recipes: Lab) -> list[str]:
+    """A chance to pass speaks of the tests alone, so say what else of the spec a recipe breaks."""
+    if spec is None or not recipes.ids:
+        return []
+    try:
+        space = stated_space(spec, lab, recipes.x)
+    except InputError as error:  # such as a cost cap with a price missing
+        return [f"The spec's ranges, rules and cost are not checked. {error}"]
+    return [
+        f"{compound} breaks {listed(broken)}, which its chance leaves out."
+        for compound, x in zip(recipes.ids, space.fill_blanks(recipes.x), strict=True)
+        if (broken := space.objections(x))
+    ]

@@ -11,6 +11,8 @@ from gumstock.models.slices import Slicer
 from gumstock.results import PredictedRow
 from gumstock.specs.limits import spec_lines
 from gumstock.specs.recipe_space import stated_space
+from gumstock.specs.rules import without_steps
+from gumstock.specs.space import Space
 from gumstock.specs.spec import Spec
 
 _BEYOND = 0.25  # how far a slider goes past what was tried, as a share of that range
@@ -63,9 +65,4 @@ class WhatIf:
 
     def objections(self, x: Floats) -> list[str]:
         """The spec's ranges, rules and cost that the recipe breaks."""
-        ranges = [
-            f"the range of {axis.name}"
-            for axis, value in zip(self._stated.axes, x, strict=True)
-            if not axis.low - 1e-9 <= value <= axis.high + 1e-9
-        ]
-        return ranges + [rule.text for rule in self._stated.rules if not rule.holds(x[None])[0]]
+        return Space(without_steps(self._stated.axes), self._stated.rules).objections(x)

@@ -30,12 +30,19 @@ class Polynomial(Posterior):
         return design_matrix(self.terms, features) @ self.coefficients
 
     def marginal(self, features: Floats) -> tuple[Floats, Floats]:
-        matrix = design_matrix(self.terms, features)
-        return matrix @ self.coefficients, ((matrix @ self.root) ** 2).sum(axis=1)
+        mean, spread, miss = self._within_range(features)
+        return mean, (spread**2).sum(axis=1) + miss**2
 
     def joint(self, features: Floats) -> tuple[Floats, Floats]:
-        spread = design_matrix(self.terms, features) @ self.root
-        return self.mean(features), spread @ spread.T
+        mean, spread, miss = self._within_range(features)
+        return mean, spread @ spread.T + np.outer(miss, miss)
+
+    def _within_range(self, features: Floats) -> tuple[Floats, Floats, Floats]:
+        """A surface that runs past a physical limit is known to be wrong by at least that much."""
+        matrix = design_matrix(self.terms, features)
+        mean = matrix @ self.coefficients
+        possible = mean.clip(self.scale.low, self.scale.high)
+        return possible, matrix @ self.root, mean - possible
 
 
 def _polynomial(

@@ -38,6 +38,13 @@ class PredictedRow:
     likeliest_failure: str | None
     desirability: float | None
 
+    @staticmethod
+    def unknown(compound: str, inputs: Recipe, blanks: dict[str, Interval]) -> PredictedRow:
+        """Of a recipe that cannot be predicted."""
+        return PredictedRow(
+            compound, inputs, blanks, True, [], None, None, None, None, {}, None, None
+        )
+
 
 @dataclass(frozen=True)
 class Neighbour:
