@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from gumstock.errors import InputError
+from gumstock.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from gumstock.api.check import check
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from gumstock.api.suggest import suggest
     from gumstock.laws.law import Law, Parameter
 
-__version__ = "0.1.0"
 __all__ = [
     "InputError",
     "Law",

@@ -155,6 +155,51 @@ def test_what_if_follows_a_slider_and_agrees_with_predict(server, tab):
     assert float(hardness.inner_text()) == pytest.approx(predicted, abs=0.051)
 
 
+def test_nothing_of_an_earlier_sheet_is_applied_to_a_new_one(server, tab):
+    tab.press("A tread compound")
+    tab.sees("Synthetic data")
+    tab.step("Next recipes")
+    tab.press("Suggest recipes")
+    tab.sees("Mix these 4")
+    tab.step("What if")
+    tab.sees("Chance to pass")
+    eventually(lambda: "what if" in (server.folder / "app.json").read_text())
+    tab.step("Data")
+    tab.page.get_by_text("Open other data").click()
+    tab.press("A tyre study")
+    tab.sees("20 rows")
+    tab.step("Next recipes")
+    tab.sees("These were for another sheet")
+    tab.misses("Mix these 4")
+    tab.step("What if")
+    expect(tab.page.get_by_role("spinbutton")).to_have_count(3)
+
+
+def test_a_column_added_in_excel_is_asked_about(server, tab):
+    tab.press("A tyre study")
+    tab.sees("20 rows")
+    book = load_workbook(server.workbook)
+    column = book["Lab"].max_column + 1
+    for row, value in enumerate(["Zorb 7", *range(20)], 1):
+        book["Lab"].cell(row, column, value)
+    book.save(server.workbook)
+    tab.reload()
+    tab.press("Read it as a new sheet")
+    tab.choose("Zorb 7", "Test result")
+    tab.press("Read the sheet")
+    tab.sees("3 inputs and 5 tests")
+
+    tab.cell(3, 1).click()
+    tab.press("Copy the recipe to a new row")
+    tab.sees("21 rows, 1 awaiting")
+    tab.cell(0, 1).click()
+    tab.press("Remove the row")
+    tab.sees("20 rows, 1 awaiting")
+    tab.type("New column", "Tear (kN/m)")
+    tab.press("Add")
+    tab.sees("3 inputs and 6 tests")
+
+
 def test_a_plan_becomes_the_sheet(server, tab):
     tab.page.get_by_text("No data yet?").click()
     tab.press("Plan the mixes")

@@ -109,6 +109,8 @@ def test_heavy_libraries_load_only_when_needed(job):
         return set(python("-c", script, *arguments).decode().split())
 
     assert not loaded("--help") & {"numpy", "scipy", "pandas"}
+    assert "scipy" not in loaded("check", job[1])
+    assert "pydoe" not in loaded("plan", job[3], "--data", job[1])
     assert not loaded(*job, "--json") & {
         "pandas",
         "pint",

@@ -72,7 +72,9 @@ class Sheet:
     def warnings(self) -> list[str]:
         return [*self.lab.notes, *self._checked[1]]
 
+    @cached_property
     def spec_notes(self) -> list[str]:
+        """Raises if the spec cannot be applied to the data."""
         return spec_warnings(self.spec, self._checked[0])
 
     def usual_limits(self) -> dict[str, dict[str, str]]:
@@ -149,6 +151,9 @@ class Sheet:
             for compound, one in recipes.items()
         ]
         return self._written(self.cells + rows)
+
+    def with_row_again(self, row: int) -> bytes:
+        return self.with_recipes({self.lab.ids[row]: self.lab.recipe(self.lab.typed[row])})
 
     def free_id(self, stem: str) -> str:
         taken = set(map(id_key, self.lab.ids))

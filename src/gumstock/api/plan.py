@@ -16,7 +16,8 @@ from gumstock.recipes.catalogue import load_catalogue
 from gumstock.recipes.lab import Lab
 from gumstock.recipes.materials import Materials
 from gumstock.results import Planned, PlannedRow, behind_the_answer
-from gumstock.search.plans import Design, Estimate, Request, estimates, make_design
+from gumstock.search.designs import Design, Request
+from gumstock.search.plans import Estimate, estimates, make_design
 from gumstock.specs.axes import UNMEASURED
 from gumstock.specs.facts import in_the_labs_names, input_entries, with_facts
 from gumstock.specs.planning import with_the_specs_columns
@@ -256,12 +257,7 @@ def _summary(request: Request, design: Design, estimable: list[Estimate], past: 
         listed(names[e.surface] for e in estimable if bool(e.aliased) == lacking)
         for lacking in (False, True)
     )
-    sentences.append(
-        (f"With the {counted(past, 'past recipe')}, it" if past else "It")
-        + listed(
-            [f" can estimate {can}"] * bool(can) + [f" cannot separate {cannot}"] * bool(cannot),
-            last="but",
-        ).replace("  ", " ")
-        + "."
-    )
+    verdicts = [f"can estimate {can}"] * bool(can) + [f"cannot separate {cannot}"] * bool(cannot)
+    subject = f"With the {counted(past, 'past recipe')}, it" if past else "It"
+    sentences.append(f"{subject} {listed(verdicts, last='but')}.")
     return sentences

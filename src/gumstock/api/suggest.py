@@ -18,13 +18,13 @@ from gumstock.api.learning import (
     extrapolation_warnings,
     learn,
     new_ids,
-    predicted_rows,
     random_numbers,
     threads_for,
     trusted,
 )
 from gumstock.api.reading import Data, Project, ReadOptions, SpecLike, read_project
 from gumstock.api.saving import JSON, REPORT, WORKBOOK, input_paths, write_files
+from gumstock.api.suggested_rows import offered_choices, suggested_rows
 from gumstock.api.summary import (
     already_passing,
     describe_allowed,
@@ -40,20 +40,11 @@ from gumstock.models.slices import Slicer
 from gumstock.recipes.lab import Lab
 from gumstock.recipes.lookup import rows_named
 from gumstock.recipes.materials import Materials
-from gumstock.results import (
-    Choices,
-    Neighbour,
-    PredictedRow,
-    Suggested,
-    SuggestedRow,
-    behind_the_answer,
-)
-from gumstock.search.advise import USUAL_BATCH, Advice, advise, input_spans
-from gumstock.search.objectives import distance
-from gumstock.search.published import METHODS, distance_to_targets
+from gumstock.results import Suggested, SuggestedRow, behind_the_answer
+from gumstock.search.advise import USUAL_BATCH, advise
+from gumstock.search.published import METHODS
 from gumstock.search.question import Question
 from gumstock.search.stopping import take_stock
-from gumstock.search.tradeoffs import trade_offs
 from gumstock.search.verdict import passes
 from gumstock.specs.facts import in_the_labs_names
 from gumstock.specs.limits import Line, line_warnings, spec_lines
@@ -215,9 +206,9 @@ def suggestion(
             else new_ids(project.lab, len(advice.x))
         )
         size = min(batch or USUAL_BATCH, len(ids))
-        rows = _rows(learned, question, advice, ids, anchor, wanted, materials)
+        rows = suggested_rows(learned, question, advice, ids, anchor, wanted, materials)
         next_step, standing = take_stock(question, obeyed, advice.x[:size], rng)
-        choices = _choices(learned, question, advice, wanted, materials, listed_recipes, rng)
+        choices = offered_choices(learned, question, advice, wanted, materials, listed_recipes, rng)
     limited = any(line.limited for line in lines)
     passing, barred = (
         list(dict.fromkeys(lab.ids[i] for i in np.flatnonzero(which & limited)))
@@ -278,82 +269,6 @@ def _require_spec(spec: Spec | None, lab: Lab) -> Spec:
         f"{problem} Save this as spec.toml, put in your own limits, "
         f"and add --spec spec.toml:\n\n{starter_spec(lab)}"
     )
-
-
-def _rows(
-    learned: Learned,
-    question: Question,
-    advice: Advice,
-    ids: list[str],
-    anchor: int | None,
-    spec: Spec,
-    materials: Materials,
-) -> list[SuggestedRow]:
-    lab, spans = question.lab, input_spans(question.lab, question.space)
-    mixed = np.flatnonzero(lab.measured)
-    values = {line.name: learned.fitted.values(advice.x, line.name) for line in question.lines}
-    off_target = distance_to_targets(question.lines, values)
-    rows = []
-    for i, (x, row) in enumerate(
-        zip(advice.x, predicted_rows(learned, ids, advice.x, list(question.lines)), strict=True)
-    ):
-        distances = distance(lab.x[mixed], x, spans)
-        nearest = int(mixed[distances.argmin()])
-        rows.append(
-            SuggestedRow(
-                **vars(row),
-                nearest=_neighbour(lab, x, nearest if anchor is None else anchor),
-                repeat_of=lab.ids[nearest] if distances.min() < 1e-9 else None,
-                chance_of_improving=None
-                if advice.improving is None
-                else float(advice.improving[i]),
-                distance=float(off_target[i]),
-                mix=materials.mix(x, spec.mixer.volume, spec.mixer.fill_factor),
-            )
-        )
-    return rows
-
-
-def _choices(
-    learned: Learned,
-    question: Question,
-    advice: Advice,
-    spec: Spec,
-    materials: Materials,
-    listed_recipes: Candidates | None,
-    rng: np.random.Generator,
-) -> Choices | None:
-    worth_it = question.is_tested and (len(question.passing) or question.has_goals)
-    if advice.blocked is not None or not worth_it:
-        return None
-    cost = partial(materials.cost, per=spec.cost.per)
-    if (found := trade_offs(question, advice.safest, cost, rng)) is None:
-        return None
-
-    def rows(x: Floats, names: list[str]) -> list[PredictedRow]:
-        ids = listed_recipes.ids_of(x) if listed_recipes else names
-        return predicted_rows(learned, ids, x, list(question.lines))
-
-    return Choices(
-        found.floor,
-        spec.cost.per,
-        None if found.cheapest is None else rows(found.cheapest[None], ["Cheapest"])[0],
-        found.savings,
-        found.goals,
-        []
-        if found.front is None
-        else rows(found.front, [f"F{k}" for k in range(1, len(found.front) + 1)]),
-    )
-
-
-def _neighbour(lab: Lab, x: Floats, row: int) -> Neighbour:
-    changes: dict[str, float | str] = {}
-    for column, new, old in zip(lab.inputs, x.tolist(), lab.x[row].tolist(), strict=True):
-        if abs(new - old) > 1e-9:
-            changes[column.name] = (
-                round(new - old, 8) if column.levels is None else column.levels[int(old)]
-            )
-    return Neighbour(lab.ids[row], changes)
 
 
 def _batch_warnings(lab: Lab, rows: list[SuggestedRow], asked_for: int) -> list[str]:

@@ -165,11 +165,9 @@ def describe_allowed(lab: Lab, space: Space) -> dict[str, str]:
                 f"{exact(round(axis.low, 6))} to {exact(round(axis.high, 6))} in steps of "
                 f"{exact(axis.step)}"
             )
-        described[column.name] = (
-            axis.origin
-            if axis.origin == UNMEASURED
-            else f"{text} ({axis.origin})"
-            if axis.origin
-            else text
-        )
+        if axis.origin == UNMEASURED:
+            text = axis.origin
+        elif axis.origin:
+            text += f" ({axis.origin})"
+        described[column.name] = text
     return described

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -14,7 +15,7 @@ from gumstock.app.outcome import Outcome, Result
 from gumstock.app.recipes import offer
 from gumstock.app.store import file_name
 from gumstock.app.visit import Visit
-from gumstock.app.widgets import button, choice, drop_zone, field, heading, problem
+from gumstock.app.widgets import button, choice, clearing, drop_zone, field, heading, problem
 from gumstock.errors import InputError
 from gumstock.instruments.vocabulary import COLUMNS, USUAL_UNITS
 from gumstock.laws.curve_laws import CURVE_LAWS
@@ -116,10 +117,8 @@ class _Batch:
     def measure(self) -> None:
         self.run(self.outcome, "measure", {"files": self.files})
 
-    async def change(self, change: Any) -> None:
-        self.said.text = await self.visit.attempt(change)
-        if not self.said.text:
-            self.visit.redraw()
+    async def change(self, change: Callable[[], object]) -> None:
+        await self.visit.change(change, self.said)
 
     async def received(self, files: dict[str, bytes]) -> None:
         def kept() -> None:
@@ -244,9 +243,6 @@ class _Batch:
         lab, name = self.visit.sheet.lab, f"{self.kind}-curves"
         form = {"ids": [lab.ids[i] for i in np.flatnonzero(lab.pending & (lab.pending.sum() <= 8))]}
 
-        async def nothing() -> None:
-            self.said.text = ""
-
         def predict() -> None:
             assert self.visit.sheet is not None
             if not form.get("ids"):
@@ -275,7 +271,9 @@ class _Batch:
         ).classes("lead")
         with ui.row().classes("actions"):
             recipes = list(dict.fromkeys(lab.ids[i] for i in np.flatnonzero(lab.has_recipe)))
-            choice(form, "ids", "Recipes", recipes, nothing, several=True).classes("widest")
+            choice(form, "ids", "Recipes", recipes, clearing(self.said), several=True).classes(
+                "widest"
+            )
             button("Predict their curves", predict, main=True)
         drop_zone("Or drop the curve to match", match)
         outcome = Outcome(

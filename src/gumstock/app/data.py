@@ -1,5 +1,6 @@
 """Step 1: bring in a sheet, see how it was read, and correct it."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any, cast
@@ -17,6 +18,7 @@ from gumstock.app.visit import Visit
 from gumstock.app.widgets import (
     button,
     choice,
+    clearing,
     drop_zone,
     field,
     go,
@@ -90,9 +92,6 @@ def _sources(visit: Visit) -> None:
             visit.redraw()
 
     def ask(path: Path, roles: dict[str, str], unplaced: list[str]) -> None:
-        async def nothing() -> None:
-            said.text = ""
-
         async def answered() -> None:
             if missing := [name for name in unplaced if name not in roles]:
                 said.text = f"Say what {missing[0]} is."
@@ -111,7 +110,7 @@ def _sources(visit: Visit) -> None:
             )
             with ui.row():
                 boxes = [
-                    choice(roles, name, name, ROLE_NAMES, nothing).classes("wide")
+                    choice(roles, name, name, ROLE_NAMES, clearing(said)).classes("wide")
                     for name in unplaced
                 ]
             with ui.row().classes("actions"):
@@ -193,9 +192,7 @@ def _table(visit: Visit, sheet: Sheet) -> None:
 def _original(visit: Visit, original: Path, opened: dict[str, Any]) -> None:
     async def again() -> None:
         spec = opened["spec"] and visit.store.folder / opened["spec"]
-        said.text = await visit.attempt(lambda: _open(visit, original, opened["roles"], spec))
-        if not said.text:
-            visit.redraw()
+        await visit.change(partial(_open, visit, original, opened["roles"], spec), said)
 
     with ui.row().classes("actions"):
         button(f"Go back to {original.name}", again)
@@ -210,44 +207,33 @@ def _original(visit: Visit, original: Path, opened: dict[str, Any]) -> None:
 def _rows_and_columns(visit: Visit, grid: Grid) -> None:
     new = {"role": "property"}
 
-    async def change(edited: Any, needs_a_row: bool = True) -> None:
-        if needs_a_row and grid.focused is None:
+    async def change_row(edited: Callable[[Sheet, int], bytes]) -> None:
+        if (row := grid.focused) is None:
             said.text = "Click a cell of the row first."
-        elif not (reason := await visit.edit(edited)):
-            visit.redraw()
         else:
-            said.text = reason
+            await visit.change(lambda: visit.save(lambda sheet: edited(sheet, row)), said)
 
-    def repeated(sheet: Sheet) -> bytes:
-        row = grid.focused or 0
-        return sheet.with_recipes({sheet.lab.ids[row]: sheet.lab.recipe(sheet.lab.typed[row])})
+    def widened(sheet: Sheet) -> bytes:
+        return sheet.with_columns([new.get("name", "")], new["role"])
 
-    async def nothing() -> None:
-        said.text = ""
-
-    with ui.row().classes("actions"):
-        button("Copy the recipe to a new row", lambda: change(repeated))
-        button("Remove the row", lambda: change(lambda sheet: sheet.without_row(grid.focused or 0)))
+    actions, said = ui.row().classes("actions"), problem()
+    with actions:
+        button("Copy the recipe to a new row", partial(change_row, Sheet.with_row_again))
+        button("Remove the row", partial(change_row, Sheet.without_row))
         ui.space()
-        field(new, "name", "New column", nothing, "Tear (kN/m)", caption=True)
-        choice(new, "role", "It holds", ROLE_NAMES, nothing)
-        button(
-            "Add",
-            lambda: change(
-                lambda sheet: sheet.with_columns([new.get("name", "")], new["role"]), False
-            ),
-        )
-    said = problem()
+        field(new, "name", "New column", clearing(said), "Tear (kN/m)", caption=True)
+        choice(new, "role", "It holds", ROLE_NAMES, clearing(said))
+        button("Add", partial(visit.change, partial(visit.save, widened), said))
 
 
 def _roles(visit: Visit, sheet: Sheet) -> None:
     async def chosen(j: int, said: ui.label, event: events.ValueChangeEventArguments[Any]) -> None:
         if event.value != (role := sheet.columns[j - 1].role):
-            said.text = await visit.edit(lambda sheet: sheet.with_role(j, event.value))
+            await visit.change(
+                lambda: visit.save(lambda sheet: sheet.with_role(j, event.value)), said
+            )
             if said.text:
                 cast("ui.select", event.sender).value = role
-            else:
-                visit.redraw()
 
     with ui.element("div").classes("form roles"):
         for title in ("Column", "Read as", "Known as", "Values"):

@@ -1,6 +1,7 @@
 """The first experiments, for a lab with no data yet."""
 
 import json
+from copy import deepcopy
 from functools import partial
 from typing import Any
 
@@ -35,7 +36,7 @@ _DESIGNS = {
 
 
 def show(visit: Visit) -> None:
-    form: dict[str, Any] = visit.form("plan", json.loads(json.dumps(_START)))
+    form: dict[str, Any] = visit.form("plan", deepcopy(_START))
 
     async def changed() -> None:
         said.text = await visit.keep("plan", form)
@@ -81,9 +82,7 @@ def show(visit: Visit) -> None:
             sheet = Sheet.read(result.folder / WORKBOOK)
             visit.store.save(sheet.with_columns(split_names(form.get("tests")), "property"))
 
-        said.text = await visit.attempt(saved)
-        if not said.text:
-            visit.redraw()
+        await visit.change(saved, said)
 
     def actions(result: Result) -> None:
         button("Use this plan as my sheet", partial(adopt, result), main=True)

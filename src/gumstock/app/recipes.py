@@ -97,9 +97,7 @@ def offer(visit: Visit, result: Result, name: str) -> None:
             inputs = kept["inputs"].replace(before, visit.store.fingerprint())
             visit.store.remember(f"result {name}", kept | {"inputs": inputs})
 
-        said.text = await visit.attempt(added)
-        if not said.text:
-            visit.redraw()
+        await visit.change(added, said)
 
     if new := [row for row in answer["rows"] if row["id"] not in lab.ids]:
         button(f"Mix these {len(new)}: add them to my sheet", partial(add, new), main=True)

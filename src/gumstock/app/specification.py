@@ -2,57 +2,26 @@
 
 from collections.abc import Callable
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from nicegui import ui
 
 from gumstock.api.editing import Sheet
 from gumstock.api.reading import read_spec
+from gumstock.app.spec_draft import RULES, SOURCE, as_spec, as_typed
 from gumstock.app.visit import Visit
 from gumstock.app.widgets import button, choice, drop_zone, field, first, heading, notes, problem
 from gumstock.errors import InputError
 from gumstock.recipes.catalogue import CLASSES, SETTING_CLASSES
 from gumstock.specs.spec import Spec
 
-_SOURCE = "The specification"
 _GOALS = {
     "": "Just meet the limits",
     "maximize": "The higher the better",
     "minimize": "The lower the better",
     "target": "As near the target as can be",
 }
-_RULES = {"sum": "The total of", "ratio": "The ratio of two", "at_most": "Only so many of"}
-
-
-def _as_typed(spec: Spec) -> dict[str, Any]:
-    typed = spec.model_dump(by_alias=True, exclude_defaults=True, mode="json")
-    for rule in typed.get("rules", ()):
-        rule["kind"] = kind = next(kind for kind in _RULES if kind in rule)
-        named = rule.pop("of" if kind == "at_most" else kind)
-        rule["names"], rule["weights"] = list(named), named if kind == "sum" else {}
-    return typed
-
-
-def _as_spec(typed: dict[str, Any]) -> Spec:
-    """A line that was left blank asks for nothing."""
-    fields = typed | {
-        "rules": [_rule(rule) for rule in typed.get("rules", ()) if rule.get("names")]
-    }
-    for part, asking in (("properties", {"min", "max", "target", "goal"}), ("inputs", None)):
-        lines = typed.get(part, {}).items()
-        fields[part] = {name: line for name, line in lines if line.keys() & (asking or line.keys())}
-    return Spec.parse(fields, _SOURCE)
-
-
-def _rule(typed: dict[str, Any]) -> dict[str, Any]:
-    names, limits = (
-        typed["names"],
-        {key: typed[key] for key in typed.keys() & {"min", "max", "equals"}},
-    )
-    if typed["kind"] == "at_most":
-        return {"of": names, "at_most": typed.get("at_most")}
-    weights = {name: typed.get("weights", {}).get(name, 1) for name in names}
-    return limits | ({"sum": weights} if typed["kind"] == "sum" else {"ratio": names})
 
 
 def show(visit: Visit) -> None:
@@ -66,7 +35,7 @@ def show(visit: Visit) -> None:
 class _Form:
     def __init__(self, visit: Visit, sheet: Sheet) -> None:
         self.visit, self.sheet = visit, sheet
-        stored = _as_typed(sheet.spec or Spec())
+        stored = as_typed(sheet.spec or Spec())
         guessed = not stored.get("properties")
         draft = visit.form("spec draft", {})
         self.typed = draft.get("typed") or stored | (
@@ -117,7 +86,7 @@ class _Form:
         async def match() -> None:
             await self.replace(
                 lambda: self.sheet.matching(
-                    reference["id"], _as_spec(self.typed | {"properties": {}})
+                    reference["id"], as_spec(self.typed | {"properties": {}})
                 ),
                 "match",
             )
@@ -136,8 +105,7 @@ class _Form:
         heading(
             "Ingredients and settings",
             "A blank range keeps to what you have tried. Figures in italics come from your sheet "
-            "or "
-            "the catalogue.",
+            "or the catalogue.",
         )
         kinds = {name: name for name in CLASSES if name not in SETTING_CLASSES}
         with ui.element("div").classes("form ranges"):
@@ -210,7 +178,7 @@ class _Form:
         def rows() -> None:
             for k, rule in enumerate(rules):
                 with ui.row().classes("actions rule"):
-                    choice(rule, "kind", f"Rule {k + 1}", _RULES, changed_in_shape)
+                    choice(rule, "kind", f"Rule {k + 1}", RULES, changed_in_shape)
                     order = (
                         "The first over the second" if rule["kind"] == "ratio" else "Ingredients"
                     )
@@ -265,7 +233,7 @@ class _Form:
 
     def _save(self, spec: Spec) -> None:
         assert self.visit.sheet is not None
-        self.visit.store.save(self.visit.sheet.with_spec(spec), Sheet.spec_notes)
+        self.visit.store.save(self.visit.sheet.with_spec(spec), attrgetter("spec_notes"))
         self.visit.store.remember("spec draft", None)
 
     async def changed(self) -> str:
@@ -273,7 +241,7 @@ class _Form:
 
         def saved() -> None:
             try:
-                self._save(_as_spec(self.typed))
+                self._save(as_spec(self.typed))
             except InputError as error:
                 draft = {"typed": self.typed, "problem": self.visit.said(error)}
                 self.visit.store.remember("spec draft", draft)
@@ -287,7 +255,7 @@ class _Form:
         for label in (self.elsewhere, *self.problems.values()):
             label.text = ""
         for line in reason.splitlines():
-            rest = line.removeprefix(f"{_SOURCE}, ")
+            rest = line.removeprefix(f"{SOURCE}, ")
             key = max(
                 (key for key in self.problems if rest.startswith((f"{key},", f"{key}:"))),
                 key=len,
@@ -301,7 +269,7 @@ class _Form:
         if not reason and self.visit.sheet:
             with self.remarks:
                 try:
-                    notes(map(self.visit.said, self.visit.sheet.spec_notes()))
+                    notes(map(self.visit.said, self.visit.sheet.spec_notes))
                 except InputError as error:  # the data has changed since
                     self.report(self.visit.said(error))
 
@@ -310,9 +278,7 @@ class _Form:
             ui.navigate.to("/recipes")
 
     async def replace(self, made: Callable[[], Spec], beside: str) -> None:
-        self.problems[beside].text = await self.visit.attempt(lambda: self._save(made()))
-        if not self.problems[beside].text:
-            self.visit.redraw()
+        await self.visit.change(lambda: self._save(made()), self.problems[beside])
 
     async def received(self, files: dict[str, bytes]) -> None:
         [(name, content)] = files.items()

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from nicegui import ui
@@ -144,12 +145,19 @@ class Visit:
                 self._follow()
         return ""
 
-    async def edit(self, edited: Callable[[Sheet], bytes]) -> str:
-        def saved() -> None:
-            assert self.sheet is not None
-            self.store.save(edited(self.sheet))
+    async def change(self, change: Callable[[], object], said: ui.label) -> None:
+        """Draws the changed project; or says why it was not changed."""
+        said.text = await self.attempt(change)
+        if not said.text:
+            self.redraw()
 
-        return await self.attempt(saved)
+    def save(self, edited: Callable[[Sheet], bytes]) -> None:
+        """For use inside `attempt` or `change`."""
+        assert self.sheet is not None
+        self.store.save(edited(self.sheet))
+
+    async def edit(self, edited: Callable[[Sheet], bytes]) -> str:
+        return await self.attempt(partial(self.save, edited))
 
     def form(self, key: str, default: Any) -> Any:
         """What was last typed into a form, in any tab."""

@@ -50,6 +50,15 @@ def problem() -> ui.label:
     return ui.label().classes("problem").props("role=alert")
 
 
+def clearing(said: ui.label) -> Changed:
+    """For a box whose change only makes a problem out of date."""
+
+    async def clear() -> None:
+        said.text = ""
+
+    return clear
+
+
 def notes(said: Iterable[str]) -> None:
     with ui.element("div").classes("notes").props("role=list"):
         for note in said:

@@ -66,7 +66,8 @@ def answer(
                 result.save(out, overwrite)
             print(result.to_json(), flush=True)
             return result
-        from gumstock.cli.show import progress_bar, show
+        from gumstock.cli.show import show
+        from gumstock.cli.terminal import progress_bar
 
         with progress_bar() as progress:
             result = compute(progress)

@@ -57,7 +57,8 @@ def simulate(
 ) -> None:
     """Molecular dynamics of filled or natural rubber: one run, or a campaign."""
     from gumstock.api.saving import new_folder
-    from gumstock.cli.show import progress_bar, show
+    from gumstock.cli.show import show
+    from gumstock.cli.terminal import progress_bar
 
     def announce(cost: str) -> None:
         print(cost + f" Writing to {folder}." * (folder is not None), file=sys.stderr)

@@ -46,9 +46,8 @@ class Scale:
 
     def _room(self, y: Floats) -> tuple[Floats, Floats]:
         y, knee = np.clip(y, self.low, self.high), self.knee or 1.0
-        return (y - self.low) / knee, np.full_like(y, inf) if self.high == inf else (
-            self.high - y
-        ) / knee
+        below = np.full_like(y, inf) if self.high == inf else self.high - y
+        return (y - self.low) / knee, below / knee
 
 
 def _softplus(z: Floats) -> Floats:

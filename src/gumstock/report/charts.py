@@ -1,13 +1,13 @@
 """The charts of predictions, track records and effects."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from html import escape
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gumstock.models.effects import Effect
-from gumstock.models.validation import HeldOut
 from gumstock.recipes.lab import Lab
 from gumstock.report.figures import (
     BAND_FILL,
@@ -23,6 +23,10 @@ from gumstock.report.figures import (
     titled,
 )
 from gumstock.results import Choices, PredictedRow, SpecLine
+
+if TYPE_CHECKING:
+    from gumstock.models.effects import Effect
+    from gumstock.models.validation import HeldOut
 
 
 def against_spec(lab: Lab, rows: Sequence[PredictedRow], spec: Sequence[SpecLine]) -> list[Chart]:

@@ -1,14 +1,16 @@
 """The tables of `fit`: scores, and a response surface's statistics."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from gumstock.models.anova import SurfaceTables
-from gumstock.models.comparison import Score
-from gumstock.report.tables import NONE, Entry, Table, figure
+from gumstock.report.tables import NONE, Entry, Table, figure, p_value
 from gumstock.results import Compared
 
 if TYPE_CHECKING:
+    from gumstock.models.anova import SurfaceTables
+    from gumstock.models.comparison import Score
     from gumstock.models.network import Trial
 
 _BESIDE = {
@@ -26,7 +28,7 @@ def _ratio(value: float | None) -> str:
 def _p(value: float | None) -> Entry:
     if value is None:
         return Entry("")
-    return Entry("<0.001" if value < 0.001 else f"{value:.3f}", tone="clear" * (value <= 0.05))
+    return Entry(p_value(value), tone="clear" * (value <= 0.05))
 
 
 def scores(answer: Compared, names: Sequence[str], brief: bool = False) -> Table:
@@ -131,7 +133,7 @@ def equation(name: str, surface: SurfaceTables) -> str:
     return f"{name} = {' '.join(terms).removeprefix('+ ')}"
 
 
-def network_trials(trials: "dict[str, list[Trial]]", most: int = 5) -> Table:
+def network_trials(trials: dict[str, list[Trial]], most: int = 5) -> Table:
     lines: list[list[Entry]] = []
     sections = {}
     for name, tried in trials.items():

@@ -1,19 +1,23 @@
 """Each result as one HTML file that opens offline."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import cache
-from importlib.metadata import version
 from importlib.resources import files
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from gumstock.models.effects import Effect
-from gumstock.models.validation import HeldOut
 from gumstock.recipes.lab import Lab
 from gumstock.report import charts, tables
 from gumstock.results import Answer, Checked, Planned, Predicted, PredictedRow, Suggested
+from gumstock.version import __version__
 from gumstock.wording import SIMULATED, SYNTHETIC, percent
+
+if TYPE_CHECKING:
+    from gumstock.models.effects import Effect
+    from gumstock.models.validation import HeldOut
 
 PLOTLY = files("plotly") / "package_data" / "plotly.min.js"
 _ACROSS = 6  # recipes side by side on a printed page
@@ -37,7 +41,7 @@ def render(template: str, answer: Answer, plots: bool = True, **content: object)
         .get_template(template)
         .render(
             answer=answer,
-            version=version("gumstock"),
+            version=__version__,
             synthetic=" ".join(note for note in (SYNTHETIC, SIMULATED) if note in answer.warnings),
             file_name=answer.source.replace("\\", "/").rpartition("/")[2],
             plotly=PLOTLY.read_text("utf-8") if plots else "",

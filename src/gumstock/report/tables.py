@@ -1,9 +1,11 @@
 """A result's tables as text, for the terminal and the page alike."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from gumstock.models.effects import Effect
 from gumstock.results import (
     Answer,
     Checked,
@@ -18,6 +20,9 @@ from gumstock.results import (
     SuggestedRow,
 )
 from gumstock.wording import exact, percent, rounded
+
+if TYPE_CHECKING:
+    from gumstock.models.effects import Effect
 
 VERDICTS = {"likely": "Likely", "possible": "Possible", "out-of-reach": "Out of reach"}
 NONE = "–"

@@ -45,9 +45,8 @@ class Advice:
     def blocking(self) -> list[str]:
         if self.verdict != "out-of-reach" or self.blocked is None:
             return []
-        return [line.name for line in self.blocked.blocking] + ["cost"] * (
-            self.over_budget is not None
-        )
+        names = [line.name for line in self.blocked.blocking]
+        return names if self.over_budget is None else [*names, "cost"]
 
 
 def advise(question: Question, size: int | None, rng: np.random.Generator) -> Advice:
@@ -120,26 +119,10 @@ class _Adviser:
             ranked = self.search_by_value(objective.score, safest)
         elif objective is not chance:
             ranked = self.search(objective.score, safest.x[:_SAMPLES], q.near)
-        if size is None:
-            x = ranked.x
-        else:
-            gap = DISTINCT / (1 if q.near is None else 2) if q.candidates is None else 0.0
-            x = choose_batch(
-                objective,
-                q.fitted,
-                self.unmixed(ranked, size, gap if q.method == "chance" else 1e-9),
-                size,
-                self.pending,
-                self.spans,
-                gap,
-                safest.scores[0] < log(LIKELY),
-                self.rng,
-            )
-            x = x[
-                np.argsort(
-                    -(self.chance if objective is chance else objective).score(x), kind="stable"
-                )
-            ]
+        x = ranked.x if size is None else self.batch(objective, ranked, size, safest.scores[0])
+        if size is not None:  # a relaxed spec chose them, but the user's own ranks them
+            scores = (self.chance if objective is chance else objective).score(x)
+            x = Ranked.of(x, scores).x
         best = float(np.exp(self.chance.score(x).max()))
         hopeless = blocked is not None and not reasons and best < HOPELESS
         advice = Advice(
@@ -153,10 +136,18 @@ class _Adviser:
         )
         if merit is None or to_beat is None:
             return advice
-        better = merit(x, outcomes(merit, self.chance.forecasts(x))) > self.expected(
-            merit, q.lab.x[[to_beat]]
-        )
+        bar = self.expected(merit, q.lab.x[[to_beat]])
+        better = merit(x, outcomes(merit, self.chance.forecasts(x))) > bar
         return replace(advice, to_beat=to_beat, improving=better.reshape(-1, len(x)).mean(axis=0))
+
+    def batch(self, objective: Objective, ranked: Ranked, size: int, log_chance: float) -> Floats:
+        q = self.q
+        gap = DISTINCT / (1 if q.near is None else 2) if q.candidates is None else 0.0
+        fresh = self.unmixed(ranked, size, gap if q.method == "chance" else 1e-9)
+        truly = log_chance < log(LIKELY)
+        return choose_batch(
+            objective, q.fitted, fresh, size, self.pending, self.spans, gap, truly, self.rng
+        )
 
     def search_by_value(self, score: Callable[[Floats], Floats], safest: Ranked) -> Ranked:
         q = self.q
@@ -230,9 +221,8 @@ class _Adviser:
             (ranked, gap, 1e-9),
             (ranked, 1e-9, 1e-9),
         ):
-            keep = apart(pool.x, self.pending, self.spans, from_pending) & apart(
-                pool.x, mixed, self.spans, from_mixed
-            )
+            keep = apart(pool.x, self.pending, self.spans, from_pending)
+            keep &= apart(pool.x, mixed, self.spans, from_mixed)
             if keep.sum() >= size:
                 return pool.where(keep)
         return ranked

@@ -57,15 +57,11 @@ def choose_batch(
     while len(picks) < min(size, len(x)):
         # Ties, as when one recipe is all but sure, fall to the better recipe: the earlier one.
         gain = np.maximum(utility - best[:, None], 0).mean(axis=0) if picks else -np.arange(len(x))
+        open_to = np.setdiff1d(range(len(x)), picks)
         for required in (gap, gap / 3, 0.0):
-            if len(
-                open_to := np.flatnonzero(
-                    apart(x, x[picks], spans, required) & ~np.isin(range(len(x)), picks)
-                )
-            ):
+            if (far := apart(x[open_to], x[picks], spans, required)).any():
+                open_to = open_to[far]
                 break
-        else:
-            open_to = np.setdiff1d(range(len(x)), picks)
         picks.append(int(open_to[gain[open_to].argmax()]))
         best = np.maximum(best, utility[:, picks[-1]])
     return x[picks]

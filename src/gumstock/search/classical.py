@@ -1,9 +1,8 @@
 """The textbook designs, in coded units from −1 to 1, before any centre point."""
 
 from collections.abc import Sequence
-from functools import reduce
 from itertools import combinations, product
-from operator import mul
+from math import prod
 
 import numpy as np
 import pydoe
@@ -17,7 +16,7 @@ _MOST_COMPOSITE_FACTORS = 10
 
 def factorial(levels: Sequence[int], runs: int | None) -> Floats:
     """Every combination; or, for two-level factors, the largest fraction that fits in `runs`."""
-    count, full = len(levels), reduce(mul, levels)
+    count, full = len(levels), prod(levels)
     runs = runs or _MOST_RUNS
     if full <= runs:
         return np.array(list(product(*(np.linspace(-1, 1, number) for number in levels))))
@@ -63,9 +62,8 @@ def _generators(bases: int, count: int) -> list[frozenset[int]]:
         odd,
         *([words[k] for k in rng.permutation(len(words))] for _ in range(12 * (count <= 5))),
     ]
-    return min((greedy(allowed) for allowed in orders if len(allowed) >= count), key=short_aliases)[
-        bases:
-    ]
+    found = (greedy(allowed) for allowed in orders if len(allowed) >= count)
+    return min(found, key=short_aliases)[bases:]
 
 
 def screening(count: int, runs: int | None) -> Floats:

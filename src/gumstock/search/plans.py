@@ -4,39 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gumstock.arrays import Floats, Mask
+from gumstock.arrays import Floats
 from gumstock.errors import InputError
 from gumstock.models.terms import MOST_TERMS, Terms, aliases, design_matrix, separable
 from gumstock.recipes.lab import Lab
-from gumstock.search import classical, optimal
-from gumstock.specs.rounding import tidy
-from gumstock.specs.rules import Linear, without_steps
-from gumstock.specs.space import Space, distinct
-from gumstock.wording import exact, listed
+from gumstock.search import optimal
+from gumstock.search.designs import Design, Request
+from gumstock.specs.space import Space
 
-_BENT = 0.04  # in coded units
-_USUAL_CENTRES = 3
 _MOST_OPTIMAL_TERMS = 300
 _ORDERS = ("quadratic", "interaction", "linear")
-
-
-@dataclass(frozen=True)
-class Request:
-    design: str
-    runs: int | None  # in all, with centre points and replicates
-    centres: int | None
-    replicates: int
-    order: str | None
-    axial: str
-
-
-@dataclass(frozen=True)
-class Design:
-    x: Floats
-    is_centre: Mask
-    order: str | None = None  # the surface that an optimal design was chosen for
-    axial: float | None = None
-    bent: tuple[str, ...] = ()  # factors whose steps moved them off the design's levels
 
 
 @dataclass(frozen=True)
@@ -59,7 +36,9 @@ def make_design(lab: Lab, space: Space, request: Request, rng: np.random.Generat
     if request.design in ("optimal", "space-filling"):
         design = _chosen(lab, space, request, once, rng)
     else:
-        design = _textbook(lab, space, request, once)
+        from gumstock.search.textbook import textbook_design  # pydoe takes a second to load
+
+        design = textbook_design(lab, space, request, once)
     order = rng.permutation(len(design.x) * request.replicates) % len(design.x)
     return replace(design, x=design.x[order], is_centre=design.is_centre[order])
 
@@ -150,152 +129,3 @@ def _centre(space: Space, pool: Floats, terms: Terms) -> Floats:
     middle = (space.low + space.high) / 2
     options = np.vstack([space.round(np.array([middle, pool.mean(axis=0)])), pool])
     return np.asarray(options[(terms.coding(options) ** 2).sum(axis=1).round(6).argmin()])
-
-
-def _textbook(lab: Lab, space: Space, request: Request, runs: int | None) -> Design:
-    factors, balance = _factors(space)
-    space = _narrowed(space, factors, balance)
-    levels = [len(space.axes[j].choices or (0, 1)) for j in factors]
-    listed_inputs = [space.axes[j].name for j in factors if space.axes[j].choices]
-    curved = request.design in ("ccd", "box-behnken")
-    if listed_inputs and (curved or (request.design == "screening" and max(levels) > 2)):
-        raise InputError(
-            f"A {request.design} design cannot vary the choices of {listed(listed_inputs)}. "
-            "Use --design optimal."
-        )
-    if listed_inputs and request.centres:
-        raise InputError(f"--centre: {listed(listed_inputs)} has choices, and so no centre.")
-    match request.design:
-        case "factorial":
-            coded = classical.factorial(levels, runs and runs - (request.centres or 0))
-        case "screening":
-            coded = classical.screening(len(factors), runs and runs - (request.centres or 0))
-        case "box-behnken":
-            coded = classical.box_behnken(len(factors))
-        case _:
-            coded = classical.central_composite(len(factors), 1.0)
-    if runs is not None and not curved:  # spare runs repeat the design before they crowd its centre
-        coded = np.tile(coded, (max((runs - (request.centres or 0)) // len(coded), 1), 1))
-    usual = 0 if listed_inputs else _USUAL_CENTRES
-    centres = (
-        request.centres
-        if request.centres is not None
-        else usual
-        if runs is None
-        else max(runs - len(coded), 0) * bool(usual)
-    )
-    if runs is not None and (
-        len(coded) + centres != runs or (curved and not centres and request.centres is None)
-    ):
-        needed = (
-            len(coded) + (centres or (curved and request.centres is None))
-        ) * request.replicates
-        raise InputError(
-            f"This {request.design} design in {len(factors)} factors takes {needed} runs, "
-            f"not {request.runs}. Change --runs, or use --design optimal."
-        )
-    axial = (
-        classical.axial_distance(len(factors), centres, request.axial)
-        if request.design == "ccd"
-        else None
-    )
-    if axial is not None:
-        coded = classical.central_composite(len(factors), axial)
-    x = _as_recipes(
-        lab,
-        space,
-        factors,
-        balance,
-        np.vstack([coded, np.zeros((centres, len(factors)))]),
-        request.design,
-    )
-    span = (space.high - space.low)[factors]
-    off = np.abs(
-        2 * (x[:, factors] - space.low[factors]) / span - 1 - np.pad(coded, ((0, centres), (0, 0)))
-    ).max(axis=0)
-    bent = [
-        space.axes[j].name
-        for j, miss in zip(factors, off, strict=True)
-        if miss > _BENT and not space.axes[j].choices
-    ]
-    return Design(x, np.arange(len(x)) >= len(coded), axial=axial, bent=tuple(bent))
-
-
-def _narrowed(space: Space, factors: list[int], balance: list[tuple[int, Linear]]) -> Space:
-    """Of two that share a sum, the factor keeps to the range that its partner can make up."""
-    axes = list(space.axes)
-    for j, rule in balance:
-        if len(partners := [k for k in factors if rule.weights[k]]) == 1:
-            [k], rest = (
-                partners,
-                rule.low - np.delete(rule.weights * space.low, [j, *partners]).sum(),
-            )
-            low, high = sorted(
-                round(float(rest - rule.weights[j] * end) / rule.weights[k], 8)
-                for end in (axes[j].low, axes[j].high)
-            )
-            axes[k] = replace(axes[k], low=max(axes[k].low, low), high=min(axes[k].high, high))
-    return Space(axes, space.rules)
-
-
-def _factors(space: Space) -> tuple[list[int], list[tuple[int, Linear]]]:
-    """The inputs that a design sets, and those that make up a fixed sum, like one polymer."""
-    factors, balance = [j for j, axis in enumerate(space.axes) if axis.free], []
-    for rule in space.rules:
-        if (
-            isinstance(rule, Linear)
-            and rule.low == rule.high
-            and (members := [j for j in factors if rule.weights[j]])
-        ):
-            widest = max(
-                reversed(members),
-                key=lambda j: round(float(abs(rule.weights[j]) * (space.high - space.low)[j]), 6),
-            )
-            factors.remove(widest)
-            balance.append((widest, rule))
-    if not factors:
-        raise InputError("The spec leaves nothing to vary. Give some inputs a min and a max.")
-    return factors, balance
-
-
-def _as_recipes(
-    lab: Lab,
-    space: Space,
-    factors: list[int],
-    balance: list[tuple[int, Linear]],
-    coded: Floats,
-    design: str,
-) -> Floats:
-    x = np.tile(space.low, (len(coded), 1))
-    for j, column in zip(factors, (coded.T + 1) / 2, strict=True):
-        axis = space.axes[j]
-        choices = np.array(axis.choices or ())
-        x[:, j] = (
-            choices[np.round(column * (len(choices) - 1)).astype(int)]
-            if axis.choices
-            else axis.low + column * (axis.high - axis.low)
-        )
-    for j, rule in reversed(balance):
-        x[:, j] += (rule.low - x @ rule.weights) / rule.weights[j]
-    loose = Space(without_steps(space.axes), space.rules)
-    rounded = []
-    for point in np.where(
-        np.abs(x - tidy(x)) < 1e-12, tidy(x), x
-    ):  # a range's end, less float error
-        near, broken = space.round(point[None]), loose.objections(point)
-        if broken or not len(near):
-            amounts = (
-                f"{name} {value if isinstance(value, str) else exact(round(value or 0, 4))}"
-                for name, value in lab.recipe(point).items()
-            )
-            raise InputError(
-                f"A {design} design needs the run {listed(amounts)}, which breaks "
-                f"{listed(broken) or 'the steps'}. Use --design optimal, which obeys every rule."
-            )
-        rounded.append(near[0])
-    if len(distinct(np.array(rounded))) < len(distinct(coded)):
-        raise InputError(
-            f"The spec's steps are too coarse for the levels of a {design} design. "
-            "Allow finer steps."
-        )
-    return np.array(rounded)
