@@ -75,3 +75,24 @@ def test_compounds_are_rows_with_one_id_or_one_recipe(frame):
     lab = gumstock.read_lab(frame)
     assert len(set(lab.compounds[:3])) == 1 != len(set(lab.compounds))
     assert len(set(lab.replicates)) == 4
+
+
+def test_a_cure_package_typed_for_the_first_recipe_alone(frame):
+    frame.loc["C1", ["ZnO", "Sulfur"]] = 4, 2
+    assert warnings_about(frame, "Only C1 has ZnO and Sulfur")
+
+
+def test_percentages_that_came_as_fractions(frame):
+    frame["Elongation"] /= 100
+    assert warnings_about(frame, "Elongation", "100 times too small")
+
+
+def test_a_zero_for_a_result_that_was_not_measured(frame):
+    frame.loc["C4", "Hardness"] = 0
+    assert warnings_about(frame, "C4: Hardness is 0", "leaves this result out")
+
+
+def test_zeros_for_every_amount_are_no_recipe(frame):
+    frame.loc["Competitor"], frame.loc["C25"] = [0, 0, 0, 0, 61, 500], [0, 0, 0, 0, None, None]
+    last = gumstock.check(frame).rows[-1]
+    assert (last.id, last.origin) == ("Competitor", "reference")

@@ -23,7 +23,9 @@ def test_units_and_catalogues_decide():
     ]
 
 
-@pytest.mark.parametrize("name", ["Zorb", "Oil uptake", "Sulfur bloom", "Silica surface area"])
+@pytest.mark.parametrize(
+    "name", ["Zorb", "Oil uptake", "Sulfur bloom", "Silica surface area", "炭黑分散度"]
+)
 def test_an_unknown_number_is_never_guessed_to_be_an_input(name):
     sheet = text(f"id,NR,{name},Hardness\nA,100,5,60\n")
     with pytest.raises(InputError, match=f"cell C1.*'{name}'.*--inputs, --properties"):
@@ -52,6 +54,17 @@ def test_the_ingredients_section_does_not_run_on_into_the_results(between):
     rows = [["Ingredient", "A", "B"], ["NR", 80, 70], ["BR", 20, 30], between, ["Squeak", 3, 4]]
     with pytest.raises(InputError, match="'Squeak'"):
         read(workbook(rows))
+
+
+def test_a_ratio_among_the_ingredients_is_not_weighed_in():
+    rows = [["Ingredient", "A"], ["NR", 100], ["Sulfur", 2], ["CBS", 1], ["Sulfur/CBS ratio", 2]]
+    with pytest.raises(InputError, match="'Sulfur/CBS ratio'"):
+        read(workbook(rows))
+
+
+def test_equal_parts_of_two_masterbatches_are_no_subtotal():
+    sheet = text("id,NR masterbatch (phr),BR masterbatch (phr),Hardness\nA,75,75,60\nB,80,80,62\n")
+    assert list(roles(sheet).values()) == ["ingredient", "ingredient", "property"]
 
 
 def test_blanks_mean_what_a_compounder_means():

@@ -1,5 +1,7 @@
 """One small lab, laid out in the ways that labs do. Each must read the same."""
 
+from itertools import chain
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -138,14 +140,35 @@ LAYOUTS = {
         ["Hardness", _, "ISO 48-4", *RESULTS["Hardness"], "60-65"],
         ["Tensile", _, "ASTM D412", *RESULTS["Tensile"], ">20"],
     ],
-    "across, phr beside grams": [
-        ["Compound", *(cell for compound in IDS for cell in (compound, _))],
-        [_, *["phr", "g"] * 4],
-        *(
-            [name, *(cell for v in values for cell in (v, v and 7 * v))]
-            for name, values in RECIPES.items()
-        ),
-        *([name, *(cell for v in values for cell in (v, _))] for name, values in RESULTS.items()),
+    "across, subtotals of classes and stages": [
+        ["Ingredient", *IDS],
+        *ACROSS[1:3],
+        ["Total polymer", 100, 100, 100, 100],
+        ACROSS[3],
+        ["Total filler", *RECIPES["N330"]],
+        ["Sub-total NP1", 150, 145, 140, 155],
+        ["Final pass"],
+        ["NP1 masterbatch", 150, 145, 140, 155],
+        ACROSS[4],
+        ["Physicals, cured to t90"],
+        *ACROSS[5:],
+    ],
+    "across, a deviation under each result": [
+        *ACROSS[:5],
+        ["Results"],
+        *(line for result in ACROSS[5:] for line in (result, ["Std. dev.", 1, 1, 2, 1])),
+    ],
+    "across, a rate and a difference": [
+        ["Ingredient", "Rate (Rs/kg)", *IDS, "Diff. A4-A1"],
+        *([name, 180, *v, v[3] - v[0]] for name, v in RECIPES.items()),
+        *([name, _, *v, v[3] - v[0]] for name, v in RESULTS.items()),
+    ],
+    "notes in two columns": [
+        *DOWN,
+        [],
+        ["Notes:"],
+        [1, "All cured at 160 °C"],
+        ["Cure temperature", 160],
     ],
     "across, then results down": [*ACROSS[:5], [], *RESULT_ROWS],
     "across, two series of recipes over one of results": [
@@ -159,6 +182,7 @@ LAYOUTS = {
         *DOWN,
         ["Moyenne (n=4)", 77.5, 30, 47.5, 2, 61, 21],
         ["Std", 17, 17, 6, 0.4, 3, 1.5],
+        ["Max value", 100, 40, 55, 2.5, 65, 22.5],
     ],
     "across, two series": [
         *(row[:3] for row in ACROSS),
@@ -280,6 +304,16 @@ WITH_AGED = {
     "no label over the unaged": {
         "Data": [["Ingredient", *IDS], *ACROSS[1:], ["Aged"], *lines(AGED)]
     },
+    "two columns for each compound": {
+        "Data": [
+            ["Compound", *(cell for compound in IDS for cell in (compound, _))],
+            [_, *["Unaged", "Aged"] * 4],
+            *(
+                [name, *chain(*zip(values, AGED.get(name, [_] * 4), strict=True))]
+                for name, values in (RECIPES | RESULTS).items()
+            ),
+        ]
+    },
     "label in the corner": {"Data": [*ACROSS, ["Aged", "A3", "A1"], ["Hardness", 61, 66]]},
     "label over rows": {
         "Data": [*DOWN, ["Aged"], *([row[0], _, _, _, _, row[1]] for row in AGED_ROWS[1:])]
@@ -385,3 +419,139 @@ def test_order_direction_and_empty_rows_do_not_matter(order, across, gaps, delim
     for gap in gaps:
         rows.insert(gap, [])
     assert read(delimited(rows, delimiter=delimiter)) == EXPECTED
+
+
+def with_second_column(label, value, merged):
+    """Each compound has a column of phr, and beside it another."""
+    return [
+        ["Compound", *(cell for compound in IDS for cell in (compound, compound * merged))],
+        [_, *["PHR", label] * 4],
+        *(
+            [name, *(cell for v in values for cell in (v, v and value(v)))]
+            for name, values in RECIPES.items()
+        ),
+        *([name, *(cell for v in values for cell in (v, _))] for name, values in RESULTS.items()),
+    ]
+
+
+@pytest.mark.parametrize("label", ["g", "Batch wt (g)", "Weight", "Cost", "%"])
+@pytest.mark.parametrize("merged", [False, True])
+def test_only_the_phr_are_read_of_a_compounds_two_columns(label, merged):
+    assert read(delimited(with_second_column(label, lambda phr: phr + 9, merged))) == EXPECTED
+
+
+def test_batch_weights_in_a_table_of_their_own_are_no_compounds():
+    grams = [
+        [name, *(v and round(1000 * v / total, 1) for v, total in zip(values, TOTALS, strict=True))]
+        for name, values in RECIPES.items()
+    ]
+    name = workbook(Recipes=ACROSS, Weights=[ACROSS[0], *grams])
+    assert len(gumstock.read_lab(name).ids) == 4 and read(name) == EXPECTED
+    assert warnings_about(name, "batch weights")
+
+
+@pytest.mark.parametrize("named_by", ["a line", "a line, on one sheet", "the sheet"])
+def test_a_card_for_each_compound(named_by):
+    cards = {
+        compound: [
+            *[["Compound", compound], []] * (named_by != "the sheet"),
+            ["Ingredient", "phr", "Weight (g)"],
+            *([name, v[i], v[i] and 7 * v[i]] for name, v in RECIPES.items()),
+            [],
+            ["Test", "Result"],
+            *([name, values[i]] for name, values in RESULTS.items()),
+            [],
+        ]
+        for i, compound in enumerate(IDS)
+    }
+    if named_by.endswith("one sheet"):
+        cards = {"Cards": [row for card in cards.values() for row in card]}
+    elif named_by == "a line":
+        cards = {f"Sheet{i}": card for i, card in enumerate(cards.values())}
+    assert read(workbook(**cards)) == EXPECTED
+
+
+@pytest.mark.parametrize("ids", [["A", _, _, _], ["A"] * 4])
+def test_specimens_down_the_rows_are_replicates_but_their_mean_is_none(ids):
+    tests = zip(ids, [1, 2, "Mean", "SD"], [15, 16, 15.5, 0.7], strict=True)
+    lab = gumstock.read_lab(
+        workbook(
+            Recipes=[["Compound", "NR", "N330"], ["A", 100, 50]],
+            Tensile=[["Compound", "Specimen", "Tensile"], *tests],
+        )
+    )
+    assert (lab.x.tolist(), lab.y.tolist()) == ([[100, 50]] * 2, [[15], [16]])
+
+
+def test_a_compounds_mean_is_its_result_where_the_specimens_are_not_given():
+    rows = [["Mix", "A", "A"], [_, "Mean", "SD"], ["NR", 100], ["N330", 50], ["Tensile", 15, 0.7]]
+    assert gumstock.read_lab(delimited(rows)).y.tolist() == [[15]]
+
+
+def test_conditions_on_lines_under_their_test():
+    rows = [
+        *ACROSS[:5],
+        ["Hardness (Shore A)"],
+        ["Unaged", *RESULTS["Hardness"]],
+        ["Aged", *AGED["Hardness"]],
+        ["Modulus (MPa)"],
+        ["100%", 2, 2, 2, 2],
+        ["300%", 9, 9, 9, 9],
+    ]
+    found = read(delimited(rows), inputs="NR", properties="hardness,aged hardness,M300")
+    assert found["A1"] == {
+        "NR": 80,
+        "Hardness (Unaged)": 62,
+        "Hardness (Aged)": 66,
+        "Modulus (300%)": 9,
+    }
+
+
+@pytest.mark.parametrize(
+    "heading",
+    ["After 70 h at 100 °C", "IRM 903, 70 h", "Hot air 7 d", "Envejecido 7 d", "100℃×72h老化后"],
+)
+def test_a_result_that_was_only_tested_aged_is_not_the_unaged_one(heading):
+    found = read(delimited([*ACROSS[:5], [heading], *lines(AGED)]))
+    assert found["A1"][f"Hardness ({heading})"] == 66
+
+
+@pytest.mark.parametrize(
+    ("header", "typed", "minutes"),
+    [
+        ("t90 (min.sec)", [4.3, 5.45], [4.5, 5.75]),
+        ("t90 (m:s)", [4.3, 5], [4.5, 5]),
+        ("t90 (m:s)", [4.3, 5.75], [4.3, 5.75]),
+        ("t90 (min)", [4.3, 5.45], [4.3, 5.45]),
+    ],
+)
+def test_minutes_and_seconds_typed_with_a_point(header, typed, minutes):
+    rows = [["Mix", "NR", header], ["A", 100, typed[0]], ["B", 100, typed[1]]]
+    assert [row["t90"] for row in read(workbook(rows)).values()] == minutes
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "Mezcla|Caucho natural|Polibutadieno|Negro de humo N330|Azufre|Dureza|Tracción",
+        "Mescola|Gomma naturale|BR|Nero di carbonio|Zolfo|Durezza|Carico di rottura",
+        "Mélange|NR|Polybutadiène|Noir N330|Soufre|Dureté|Résistance rupture",
+        "配方编号|天然橡胶|顺丁橡胶|炭黑N330|硫黄|邵尔A型硬度/度|拉伸强度/MPa",
+    ],
+)
+@pytest.mark.parametrize("turn", [list, turned])
+def test_names_in_other_languages(names, turn):
+    lab = gumstock.read_lab(delimited(turn([names.split("|"), *DOWN[1:]])))
+    assert lab.ids == tuple(IDS)
+    assert [c.family for c in lab.inputs] == ["NR", "BR", "carbon black", "sulfur"]
+    assert [p.known_as for p in lab.properties] == ["hardness", "tensile strength"]
+
+
+@pytest.mark.parametrize("beside_the_recipe", [False, True])
+def test_one_compound_under_two_test_conditions_has_two_results(beside_the_recipe):
+    recipe = [["NR"], [100], [100]] if beside_the_recipe else [[]] * 3
+    tests = [["Mix", "Condition", "Tensile"], ["A", "23 °C", 25], [_, "100 °C", 15]]
+    rows = [[*test, *amounts] for test, amounts in zip(tests, recipe, strict=True)]
+    assert read(workbook(Recipes=[["Mix", "NR"], ["A", 100]], Tests=rows)) == {
+        "A": {"NR": 100, "Tensile (23 °C)": 25, "Tensile (100 °C)": 15}
+    }

@@ -42,5 +42,6 @@ def test_conversions_match_their_definitions():
     assert convert(1, "lb.in", "dNm") == pytest.approx(1.1298, abs=1e-4)
     assert convert(320, "°F", "°C") == pytest.approx(160)
     assert convert(100, "kgf/cm2", "N/mm²") == pytest.approx(9.80665)
+    assert convert(100, "kg/cm²", "MPa") == pytest.approx(9.80665)
     with pytest.raises(InputError, match="cannot be converted"):
         convert(60, "Shore D", "Shore A")

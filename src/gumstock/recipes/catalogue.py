@@ -1,5 +1,6 @@
 """What common ingredients, properties and settings are called, and what is known of them."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -108,38 +109,14 @@ class Match(Generic[E]):
     def whole(self) -> bool:
         """Whether the header names just this: 'TDAE oil 2' does, 'oil uptake' does not."""
         return all(
-            len(word) <= 2 or not word.isalpha() or word in _FILLER_WORDS for word in self.rest
+            (len(word) <= 2 and word.isascii()) or not word.isalpha() or _QUALIFIER.fullmatch(word)
+            for word in self.rest
         )
 
 
-_FILLER_WORDS = frozenset(
-    [
-        "grade",
-        "powder",
-        "nano",
-        "coated",
-        "granules",
-        "other",
-        "organic",
-        "inorganic",
-        "total",
-        "content",
-        "loading",
-        "level",
-        "amount",
-        "dosage",
-        "active",
-        "treated",
-        "soluble",
-        "extended",
-        "high",
-        "low",
-        "cis",
-        "pure",
-        "process",
-        "phr",
-        "min",
-    ]
+_QUALIFIER = re.compile(
+    "grade|powder|nano|coated|granules|other|(?:in)?organic|total|content|loading|level|amount|"
+    "dosage|active|treated|soluble|extended|high|low|cis|pure|process|phr|min"
 )
 
 

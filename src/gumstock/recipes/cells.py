@@ -13,13 +13,11 @@ from gumstock.recipes.columns import Column
 from gumstock.recipes.describe import describe_input, describe_property
 from gumstock.recipes.join import Row
 from gumstock.recipes.lab import Input, Lab
-from gumstock.recipes.roles import Role
+from gumstock.recipes.roles import TOTAL_TOLERANCE, Role
 from gumstock.tables.grid import Broken, Cell, as_text
 from gumstock.tables.names import name_key
 from gumstock.tables.numbers import Kind, Reading, is_placeholder
 from gumstock.wording import exact, listed
-
-_TOTAL_TOLERANCE = 0.06  # a Total shown to one decimal
 
 
 class CellReader:
@@ -100,7 +98,7 @@ class CellReader:
             column.role = Role.SETTING
         weighed = column.role is Role.INGREDIENT
         for row, reading in zip(self.rows, readings, strict=True):
-            if reading.kind is Kind.BLANK:
+            if reading.kind is Kind.BLANK or (reading.value >= 0 and not reading.side):
                 continue
             if reading.kind is Kind.NOT_AVAILABLE:
                 if weighed:
@@ -186,7 +184,7 @@ class CellReader:
             ):
                 totals = np.array([reading.value for reading in self.readings(column)])
                 misses = [
-                    (np.abs(totals - sums) > _TOTAL_TOLERANCE, sums)
+                    (np.abs(totals - sums) > TOTAL_TOLERANCE, sums)
                     for sums in (whole, before, stage)
                 ]
                 wrong, sums = min(misses, key=lambda miss: miss[0].sum())

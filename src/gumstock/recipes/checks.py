@@ -24,7 +24,7 @@ _TOGETHER = 0.98
 
 def recipe_warnings(lab: Lab) -> list[str]:
     """Findings about single recipes, which hold for new ones as for past ones."""
-    return [*_polymer_sums(lab), *_unknown_settings(lab)]
+    return [*_polymer_sums(lab), *_typed_once(lab), *_unknown_settings(lab)]
 
 
 def history_warnings(lab: Lab) -> list[str]:
@@ -91,7 +91,24 @@ def _polymer_sums(lab: Lab) -> Iterator[str]:
         yield (
             f"The polymers ({listed(column.name for column in polymers)}) do not sum to 100 in "
             f"{listed((lab.ids[i] for i in wrong), most=12)}, so new recipes are not held to 100. "
-            'If they should be, give each polymer class = "polymer" in the spec.'
+            'If they should be, give each polymer class = "polymer" in the spec, and an '
+            "oil-extended one its oil = 37.5 (or its phr)."
+        )
+
+
+def _typed_once(lab: Lab) -> Iterator[str]:
+    """A sheet may state its cure package for the control alone, and mean it for all."""
+    typed = lab.typed[lab.has_recipe]
+    if len(typed) < 3:
+        return
+    once = lab.ingredients & (typed[0] > 0) & np.isnan(typed[1:]).all(axis=0)
+    classes = {lab.inputs[j].class_ for j in np.flatnonzero(once)}
+    others = {lab.inputs[j].class_ for j in np.flatnonzero((typed[1:] > 0).any(axis=0))}
+    if (classes - others) & {"polymer", "curative", "accelerator", "activator"}:
+        yield (
+            f"Only {lab.ids[int(lab.has_recipe.argmax())]} has "
+            f"{listed(lab.inputs[j].name for j in np.flatnonzero(once))}; a blank is read as 0 "
+            "phr. If the other recipes had the same, fill in their amounts."
         )
 
 
@@ -201,7 +218,7 @@ def _fractions_for_percent(lab: Lab) -> Iterator[str]:
     for prop, values in zip(lab.properties, lab.y.T, strict=True):
         values = np.abs(values[np.isfinite(values)])
         most = 15 if prop.known_as == "elongation at break" else 1
-        if prop.unit == "%" and len(values) and 0 < values.max() <= most:
+        if (prop.unit or prop.usual_unit) == "%" and len(values) and 0 < values.max() <= most:
             yield (
                 f"{prop.name} is never above {exact(values.max())}%. If those are fractions, it "
                 "is read 100 times too small: multiply it by 100."

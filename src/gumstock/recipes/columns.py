@@ -1,6 +1,5 @@
 """The fields of all blocks gathered into columns, each with one name and one role."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,15 +9,11 @@ from gumstock.recipes.catalogue import Catalogue
 from gumstock.recipes.lab import Named
 from gumstock.recipes.lookup import candidates, find_column
 from gumstock.recipes.naming import distinct_names
-from gumstock.recipes.roles import Role, guess_roles
+from gumstock.recipes.roles import Role, can_be_weighed, guess_roles
 from gumstock.tables.blocks import Block, Field
-from gumstock.tables.names import name_key, words
-from gumstock.tables.units import MASS_UNITS, same_unit
+from gumstock.tables.names import name_key
+from gumstock.tables.units import same_unit
 from gumstock.wording import listed
-
-_SETTING_WORDS = re.compile(
-    r"\b(?:time|temp|temperature|speed|pressure|age|ratio|humidity|thickness|size)\b"
-)
 
 
 @dataclass(frozen=True)
@@ -138,11 +133,9 @@ def _side(choice: Choice) -> str:
 def kind_of_input(column: Column) -> Role:
     if column.role is not None and column.role.is_input:
         return column.role
-    weighed = column.unit in {*MASS_UNITS, "", "%", "kg/m3", "kg/m³"} and (
-        column.numeric or column.empty
-    )
-    is_set = column.is_result or _SETTING_WORDS.search(" ".join(words(column.name)))
-    return Role.INGREDIENT if weighed and not is_set else Role.SETTING
+    has_amounts = (column.numeric or column.empty) and not column.is_result
+    weighed = has_amounts and can_be_weighed(column.name, column.unit)
+    return Role.INGREDIENT if weighed else Role.SETTING
 
 
 def require_roles(columns: Sequence[Column]) -> None:

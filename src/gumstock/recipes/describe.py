@@ -11,7 +11,7 @@ from gumstock.recipes.catalogue import Catalogue
 from gumstock.recipes.columns import Column
 from gumstock.recipes.lab import Input, Property
 from gumstock.recipes.roles import Role, section_class
-from gumstock.tables.names import words
+from gumstock.tables.names import spaced, words
 from gumstock.tables.numbers import read_numbers
 from gumstock.tables.units import same_unit
 
@@ -30,7 +30,7 @@ def describe_input(column: Column, catalogue: Catalogue) -> Input:
         setting = catalogue.settings.entries.get(column.known_as)
         return replace(described, class_=setting.class_ if setting else "process")
     section = column.parts[0][1].section
-    heading = " ".join(words(section))
+    heading = spaced(section)
     stage = "final" if _FINAL.search(heading) else "masterbatch" if _FIRST.search(heading) else None
     described = with_catalogue_facts(described, catalogue)
     by_section = section_class(section)

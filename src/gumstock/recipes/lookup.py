@@ -12,6 +12,8 @@ from gumstock.tables.names import did_you_mean, id_key, name_key
 from gumstock.tables.units import split_header
 from gumstock.wording import listed
 
+_GOES_WITHOUT_SAYING = {"at", "unaged", "original", "initial"}
+
 
 def candidates(name: str, columns: Sequence[Named], catalogue: Catalogue) -> list[int]:
     """The columns that fit a name best: as spelled, then less its unit, then as a synonym."""
@@ -34,7 +36,7 @@ def candidates(name: str, columns: Sequence[Named], catalogue: Catalogue) -> lis
         if wanted is None:
             continue
         rests = {
-            i: set(match.rest) - {"at"}
+            i: set(match.rest) - _GOES_WITHOUT_SAYING
             for i, column in enumerate(columns)
             if column.known_as
             and (match := shelf.find(column.name))
@@ -42,7 +44,7 @@ def candidates(name: str, columns: Sequence[Named], catalogue: Catalogue) -> lis
             if wanted.name == match.name
             or (shelf is catalogue.ingredients and wanted.name == catalogue.family(match.name))
         }
-        asked = set(wanted.rest) - {"at"}
+        asked = set(wanted.rest) - _GOES_WITHOUT_SAYING
         found = [i for i, rest in rests.items() if rest == asked]
         if found := found or [i for i, rest in rests.items() if rest > asked]:
             return found

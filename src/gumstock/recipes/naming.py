@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from gumstock.recipes.catalogue import Catalogue
 from gumstock.recipes.roles import Guess, Role
 from gumstock.tables.blocks import Block, Field
-from gumstock.tables.names import name_key, words
+from gumstock.tables.names import name_key, spaced
 from gumstock.tables.vocabulary import is_aged, is_as_made
 
 _GENERAL = re.compile(
@@ -26,8 +26,8 @@ def distinct_names(
     """Two of one name take their section's label; the unaged one keeps the plain name."""
     names: Names = {}
     rivals: dict[str, list[list[tuple[int, int]]]] = defaultdict(list)
+    only_results = [all(guess.role is not Role.INGREDIENT for guess in own) for own in guesses]
     for b, block in enumerate(blocks):
-        only_results = not any(guess.role is Role.INGREDIENT for guess in guesses[b])
         amounts = {name_key(part.name) for part in block.fields if part.numeric}
         for f, (part, guess) in enumerate(zip(block.fields, guesses[b], strict=True)):
             heading = _heading(block, part)
@@ -39,18 +39,23 @@ def distinct_names(
             for group in rivals[name_key(name)]:
                 other = blocks[group[0][0]]
                 aged = is_aged(heading) != is_aged(_heading(other, other.fields[group[0][1]]))
-                retested = only_results and set(other.ids or ()) & set(block.ids or ())
-                if other is block or (is_result and (aged or retested)):
+                differs = aged or block.condition != other.condition
+                retested = only_results[b] and set(other.ids or ()) & set(block.ids or ())
+                if other is block or (is_result and (differs or retested)):
                     group.append((b, f))
                     break
             else:
                 rivals[name_key(name)].append([(b, f)])
     for group in (group for groups in rivals.values() for group in groups):
         headings = [_heading(blocks[b], blocks[b].fields[f]) for b, f in group]
+        b, f = group[0]
         if len(set(headings)) > 1:
-            plain = _plain_heading(headings)
+            # Beside its recipe and under no label, a result is of the compound as made.
+            unlabelled = not (
+                blocks[b].fields[f].section or only_results[b] or is_aged(headings[0])
+            )
+            plain = headings[0] if unlabelled else _plain_heading(headings)
         else:
-            b, f = group[0]
             part, match = blocks[b].fields[f], catalogue.properties.find(names[b, f][0])
             labelled = is_aged(part.section) or (len(blocks) > 1 and is_aged(headings[0]))
             mistakable = match and not match.rest and _ALSO_TESTED_AGED.fullmatch(match.name)
@@ -69,7 +74,7 @@ def _heading(block: Block, part: Field) -> str:
 
 
 def _plain_heading(headings: list[str]) -> str | None:
-    plain = [h for h in headings if is_as_made(h) or _GENERAL.fullmatch(" ".join(words(h)))]
+    plain = [h for h in headings if is_as_made(h) or _GENERAL.fullmatch(spaced(h))]
     if any(map(is_aged, headings)):
         plain += [heading for heading in headings if not is_aged(heading)]
     return plain[0] if plain else None

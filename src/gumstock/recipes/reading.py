@@ -15,6 +15,7 @@ from gumstock.recipes.columns import (
 )
 from gumstock.recipes.join import join_rows
 from gumstock.recipes.lab import Lab
+from gumstock.recipes.lookalikes import without_lookalikes
 from gumstock.recipes.roles import Role, by_catalogue, recognise
 from gumstock.tables.blocks import Block
 from gumstock.tables.grid import Grid
@@ -66,7 +67,7 @@ def read_table(
         raise InputError(
             f"{source}: no ingredient or result found. Name them in --inputs and --properties."
         )
-    lab = CellReader(rows, catalogue).lab(source, columns)
+    lab = without_lookalikes(CellReader(rows, catalogue).lab(source, columns))
     used = {block.grid.sheet for block in blocks}
     layout = [_describe(block) for block in blocks]
     layout += [

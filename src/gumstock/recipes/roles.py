@@ -3,15 +3,17 @@
 import re
 from dataclasses import dataclass
 from enum import Enum
+from itertools import combinations
 
 import numpy as np
 
+from gumstock.arrays import Floats
 from gumstock.recipes.catalogue import CLASSES, Catalogue
 from gumstock.recipes.worded import CLASS_COLUMNS, GRADE_COLUMNS, LOADING_COLUMNS, is_among
 from gumstock.tables import vocabulary
 from gumstock.tables.blocks import Block, Field
 from gumstock.tables.forms import one_of
-from gumstock.tables.names import name_key, words
+from gumstock.tables.names import name_key, spaced
 from gumstock.tables.numbers import is_number
 from gumstock.tables.units import MASS_UNITS, split_header
 from gumstock.tables.vocabulary import says
@@ -43,7 +45,8 @@ _SECTIONS = {
     Role.PROPERTY: _any_word(
         "results?|propert(?:y|ies)|physicals?|tests?|testing|responses?|outputs?|measurements?|"
         "(?:un)?aged|age?ing|original|rheomet(?:er|ry)|rheology|mdr|odr|rpa|dma|dynamic|mechanical|"
-        "characteristics|vulcani[sz]ates?|(?:pruf)?ergebnisse|alterung|eigenschaften|resultats"
+        "characteristics|vulcani[sz]ates?|(?:pruf)?ergebnisse|alterung|eigenschaften|resultats|"
+        "proprietes|propiedades|resultados|proprieta|propriedades|性 能"
     ),
     Role.SETTING: _any_word("process(?:ing)?(?! aids?| oils?)|settings?|conditions"),
     Role.INGREDIENT: _any_word(
@@ -51,24 +54,33 @@ _SECTIONS = {
         "phr|inputs?|"
         "factors?|master ?batch|final|stage|pass|polymers|rubbers|elastomers|fillers?|oils|"
         "plastici[sz]ers|curatives|cure (?:system|package)|accelerators|activators|additives|"
-        "chemicals|protectants|antidegradants|rezeptur|rohstoffe?"
+        "chemicals|protectants|antidegradants|rezeptur|rohstoffe?|ingredientes?|"
+        "matieres? premieres?|materias? primas?|原 (?:材 )?料"
     ),
 }
 _NOTE = re.compile(
-    vocabulary.ID.pattern
-    + "|"
-    + vocabulary.SERIAL.pattern
-    + "|"
-    + vocabulary.PRICE.pattern
-    + "|"
-    + vocabulary.ROUND.pattern
-    + "|year|project|lot|notes?|remarks?|comments?|operator|status"
-    "|(?:source|patent|project|lot|order)(?:id|no)?"
-    "|(?:compound|material|recipe)cost(?:perkg)?|batch(?:weight|size)"
+    "|".join(
+        [
+            vocabulary.ID.pattern,
+            vocabulary.SERIAL.pattern,
+            vocabulary.SPECIMEN.pattern,
+            vocabulary.PRICE.pattern,
+            vocabulary.ROUND.pattern,
+            vocabulary.REMARK.pattern,
+            vocabulary.SPREAD.pattern,
+            "year|operator|status|(?:source|patent|project|lot|order)(?:id|no)?",
+            "(?:compound|material|recipe)cost(?:perkg)?|batch(?:weight|size|factor)",
+            "std|blocks?|pttype|centerpt",  # as Minitab and Design-Expert label a design's runs
+        ]
+    )
 )
 _TEXT_SETTING = _any_word("type|grade|system|kind|family")
-_SPREAD_WORDS = frozenset({"sd", "std", "stdev", "cv"})
+_NOT_WEIGHED = _any_word("time|temp|temperature|speed|pressure|age|ratio|humidity|thickness|size")
+_SPREAD = _any_word("s ?d|std|stdev|cv|standard deviation")
+_SUBTOTAL = _any_word("(?:sub)?totale?|sum|summe")
+_CARRIED_OVER = _any_word("master ?batch|mb|base|np|grundmischung")
 _AMOUNT_UNITS = {*MASS_UNITS, "", "%"}
+TOTAL_TOLERANCE = 0.06  # a Total shown to one decimal
 _class_named = one_of(CLASSES)
 
 
@@ -114,7 +126,7 @@ def guess_roles(block: Block, catalogue: Catalogue, title: str) -> list[Guess]:
         if guess.role is None and section is not None:
             if section is not Role.INGREDIENT:
                 guesses[i] = Guess(section if field.numeric or section is Role.SETTING else None)
-            elif not recipe_ended and field.unit in _AMOUNT_UNITS:
+            elif not recipe_ended and can_be_weighed(field.name, field.unit):
                 guesses[i] = Guess(
                     Role.INGREDIENT if field.numeric or field.empty else Role.SETTING
                 )
@@ -123,6 +135,10 @@ def guess_roles(block: Block, catalogue: Catalogue, title: str) -> list[Guess]:
             guesses[i] = Guess(Role.PROPERTY if field.numeric else Role.NOTE)
         recipe_ended = recipe_ended or guess.role in (Role.PROPERTY, Role.TOTAL)
     return guesses
+
+
+def can_be_weighed(name: str, unit: str) -> bool:
+    return unit in {*_AMOUNT_UNITS, "kg/m3", "kg/m³"} and not _NOT_WEIGHED.search(spaced(name))
 
 
 def section_class(section: str) -> str | None:
@@ -139,14 +155,14 @@ def _by_name(field: Field, catalogue: Catalogue) -> Guess:
     if says(_NOTE, field.header):
         return Guess(Role.NOTE)
     guess = by_catalogue(field.name, field.unit, catalogue)
-    if guess.role is Role.PROPERTY and not _SPREAD_WORDS.isdisjoint(words(field.name)):
+    if guess.role is Role.PROPERTY and _SPREAD.search(spaced(field.name)):
         return Guess(Role.NOTE)
     has_amounts = guess.role is Role.INGREDIENT and any(map(is_number, field.cells))
     if field.numeric or field.empty or field.unit == "phr" or has_amounts:
         return guess
     if guess.role is Role.PROPERTY:
         return guess if field.unit or _has_digits(field) else Guess(Role.NOTE)
-    if guess.role is not None or _TEXT_SETTING.search(" ".join(words(field.name))):
+    if guess.role is not None or _TEXT_SETTING.search(spaced(field.name)):
         return Guess(Role.SETTING, guess.known_as)
     return guess
 
@@ -173,7 +189,7 @@ def by_catalogue(name: str, unit: str, catalogue: Catalogue) -> Guess:
 
 
 def _section_role(label: str) -> Role | None:
-    text = " ".join(words(label))
+    text = spaced(label)
     roles = [role for role, pattern in _SECTIONS.items() if pattern.search(text)]
     if Role.PROPERTY in roles and re.search("recipe|formul|ingredient", text):
         return None
@@ -207,26 +223,39 @@ def _settle_loading(block: Block, guesses: list[Guess]) -> None:
 
 
 def _settle_totals(block: Block, guesses: list[Guess]) -> None:
-    """What adds up to a Total is an ingredient; a line that repeats one is carried over."""
-    running = np.zeros(len(block.record_rows))
+    """What adds up to a Total is an ingredient; a subtotal or a carried masterbatch is none."""
+    names = [spaced(field.name) for field in block.fields]
+    sums = [
+        i
+        for i, (name, guess) in enumerate(zip(names, guesses, strict=True))
+        if guess.role is Role.TOTAL or _SUBTOTAL.search(name) or _CARRIED_OVER.search(name)
+    ]
+    running = [np.zeros(len(block.record_rows))]  # before each ingredient, and after the last
     start = 0
-    for i, (field, guess) in enumerate(zip(block.fields, guesses, strict=True)):
-        if not field.numeric or guess.role not in (None, Role.INGREDIENT, Role.TOTAL):
+    for i, field in enumerate(block.fields[: max(sums, default=-1) + 1]):
+        role = guesses[i].role
+        if not field.numeric or role not in (None, Role.INGREDIENT, Role.TOTAL):
             continue
-        if not any(later.role is Role.TOTAL for later in guesses[i:]):
-            return
         values = np.nan_to_num([reading.value for reading in block.numbers(field)])
-        adds_up = (np.isclose(values, running, atol=0.06) & (values > 0)).sum() > (
-            values > 0
-        ).sum() / 2
-        if adds_up and re.fullmatch(
-            "(?:masterbatch|mb|base)(?:mix|stage)?1?", name_key(field.name)
-        ):
+        # Two masterbatches may well be used in equal parts; a carried one sums several lines.
+        may_sum = role is Role.TOTAL or (i in sums and len(running) > 2)
+        if may_sum and _agree(values, running[-1]):
             guesses[i] = Guess(Role.TOTAL)
-        elif guess.role is not Role.TOTAL:
-            running += values
-        if adds_up and guesses[i].role is Role.TOTAL:
             for k in range(start, i):
                 if guesses[k].role is None and (block.fields[k].numeric or block.fields[k].empty):
                     guesses[k] = Guess(Role.INGREDIENT)
             start = i
+        elif role is Role.TOTAL:
+            continue
+        elif _SUBTOTAL.search(names[i]) and any(
+            _agree(values, after - before) for before, after in combinations(running, 2)
+        ):
+            guesses[i] = Guess(Role.NOTE)  # of one class or one stage: "Total filler"
+        else:
+            running.append(running[-1] + values)
+
+
+def _agree(totals: Floats, sums: Floats) -> bool:
+    """In most recipes, as a typed Total may be wrong in a few."""
+    given = totals > 0
+    return bool(2 * (np.abs(totals - sums)[given] <= TOTAL_TOLERANCE).sum() > given.sum())

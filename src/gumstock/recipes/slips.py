@@ -1,4 +1,4 @@
-"""Values that cannot be what was meant: a slipped decimal point, or one past physical limits."""
+"""Values that cannot be what was meant: a slipped decimal point, a zero, or one past its limits."""
 
 from dataclasses import dataclass, replace
 
@@ -39,9 +39,13 @@ def find_slips(lab: Lab) -> list[Slip]:
         values = lab.y[:, j]
         shifted = _shifted(np.where(lab.side[:, j] == 0, values, np.nan), lab)
         outside = (values < prop.low) | (values > prop.high)
-        for i in sorted({*shifted, *np.flatnonzero(outside).tolist()}):
+        # What scatters in proportion to its size is never nil.
+        nil = (values == 0) & (lab.side[:, j] == 0) & (prop.scatter is not None)
+        for i in sorted({*shifted, *np.flatnonzero(outside | nil).tolist()}):
             if i in shifted:
                 message = _slip_message(lab.ids[i], prop.name, values[i], shifted[i])
+            elif nil[i]:
+                message = f"{lab.ids[i]}: {prop.name} is 0. Was it not measured?"
             else:
                 limit = (
                     f"below {exact(prop.low)}"

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 
 from gumstock.errors import InputError
 from gumstock.tables.grid import MOST_CELLS, Cell, Grid, too_many_cells
@@ -40,7 +41,7 @@ class Field:
     @cached_property
     def numeric(self) -> bool:
         """Whether it holds numbers, give or take a remark or two."""
-        filled = [cell for cell in self.cells if not is_placeholder(cell)]
+        filled = [cell for cell in self.cells if cell is not None and not is_placeholder(cell)]
         return 2 * sum(map(is_number, filled)) >= len(filled) > 0
 
     @cached_property
@@ -58,10 +59,11 @@ class Block:
     fields: list[Field]
     notes: list[str]
     id_header: str = ""
+    condition: str = ""  # that its rows were marked with, such as an ageing
 
     @cached_property
     def marks(self) -> set[str]:
-        return decimal_marks(cell for row in self.grid.rows for cell in row)
+        return decimal_marks(chain.from_iterable(self.grid.rows))
 
     def numbers(self, field: Field) -> list[Reading]:
         return read_numbers(field.cells, field.unit, self.marks)

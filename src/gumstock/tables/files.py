@@ -70,7 +70,7 @@ def decode(data: bytes, source: str, encoding: str | None = None) -> str:
     allowed = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
     match = min(
         from_bytes(data, cp_isolation=allowed, threshold=1.0),
-        key=lambda match: not match.encoding.startswith("utf"),  # nothing is UTF-8 by accident
+        key=lambda match: match.encoding != "utf_8",  # nothing is UTF-8 by accident
         default=None,
     )
     # Programs with fixed-width fields pad them with NUL; anywhere else, one is no text.

@@ -46,8 +46,11 @@ class Grid:
         columns = sorted({column for _, column in filled})
         if len(rows) * len(columns) > MOST_CELLS:
             raise too_many_cells(source)
-        table = [[filled.get((row, column)) for column in columns] for row in rows]
-        return cls(source, sheet, table, rows, columns)
+        table: dict[int, list[Cell]] = {row: [None] * len(columns) for row in rows}
+        position = {column: j for j, column in enumerate(columns)}
+        for (row, column), cell in filled.items():
+            table[row][position[column]] = cell
+        return cls(source, sheet, list(table.values()), rows, columns)
 
     @property
     def where(self) -> str:

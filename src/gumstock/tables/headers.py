@@ -1,39 +1,30 @@
-"""One table's names, units, section labels and compound ids, once its header row is known."""
+"""One table's names, units and section labels, once its header row is known."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 
 from gumstock.errors import InputError
 from gumstock.tables import vocabulary
 from gumstock.tables.blocks import Block, Field
 from gumstock.tables.grid import Cell, Grid, as_text
-from gumstock.tables.names import name_key, words
-from gumstock.tables.numbers import is_number, is_placeholder
-from gumstock.tables.units import MASS_UNITS, as_unit, split_header
-from gumstock.tables.vocabulary import is_aged, says
-from gumstock.wording import listed
+from gumstock.tables.numbers import is_number, is_placeholder, with_points_as_colons
+from gumstock.tables.records import Recogniser, Records
+from gumstock.tables.units import as_unit, says_minutes_and_seconds, split_header, usual_spelling
+from gumstock.tables.vocabulary import is_aged, is_as_made, says
 
-FACTS = {"price": vocabulary.PRICE, "density": vocabulary.DENSITY}
-_PER_KG = {"lb": 1 / 0.45359237, "t": 1e-3, "ton": 1e-3, "tonne": 1e-3}
-_FactRows = dict[str, tuple[int, float]]
+_AT_A_NUMBER = re.compile(r"(?:@|at|bei|à) ?[-−+]?\d|[-−+]?\d", re.IGNORECASE)
 
 
-def read_block(grid: Grid, header: int, recognise: Callable[[str], str | None]) -> Block | None:
+def read_block(grid: Grid, header: int, recognise: Recogniser) -> Block | None:
     """The table under a header row, or None if it has no compounds. A compound is a row here."""
     return _Table(grid, header, recognise).block()
 
 
-def per_kg(label: str) -> float:
-    """The factor that makes a price under this label one per kg."""
-    return next((_PER_KG[word] for word in words(label) if word in _PER_KG), 1.0)
-
-
 class _Table:
-    def __init__(self, grid: Grid, header: int, recognise: Callable[[str], str | None]) -> None:
+    def __init__(self, grid: Grid, header: int, recognise: Recogniser) -> None:
         self.grid, self.header, self.recognise = grid, header, recognise
         self.names = [as_text(cell) for cell in grid.rows[header]]
-        self.notes: list[str] = []
         below = range(header + 1, len(grid.rows))
         for j, name in enumerate(self.names):
             if name.casefold() in ("nr", "nr.") and (
@@ -62,13 +53,9 @@ class _Table:
             None,
         )
         self.subheaders = [i for i in range(header + 1, first) if i != self.units]
-        # A footnote or a merged label is one text; a compound has a number, or an id and more.
-        self.records = [
-            i
-            for i in range(first, len(grid.rows))
-            if i != self.units
-            and (any(map(is_number, grid.rows[i])) or len(set(grid.rows[i]) - {None}) > 1)
-        ]
+        lines = [i for i in range(first, len(grid.rows)) if i != self.units]
+        self.records = Records(grid, self.names, lines, self.named, recognise)
+        self.notes = self.records.notes
 
     def lacks_only_numbers(self, row: int, below: int) -> bool:
         """Whether a line is a compound in words alone, such as a gum with its loading blank."""
@@ -95,147 +82,52 @@ class _Table:
             and any(text == "2" for _, text in counts)
         )
 
-    def column(self, j: int) -> list[Cell]:
-        return [self.grid.rows[i][j] for i in self.records]
-
     def block(self) -> Block | None:
-        self.keep_phr_beside_grams()
-        if not self.records:
+        records = self.records
+        if not records.rows and not records.facts:
             return None
-        id_column = self.find_ids()
-        ids = None
-        if id_column is not None:
-            facts = self.set_aside_non_compounds(id_column)
-            ids = [as_text(cell) for cell in self.column(id_column)]
-            if all(re.fullmatch(r"\d*([.,]0+)?", compound) for compound in ids):
-                ids = [re.sub(r"[.,]0+$", "", compound) for compound in ids]  # 7.0 is compound 7
-        else:
-            facts = {}
-        if not self.records and not facts:
-            return None
-        title, fields = self.read_fields(id_column, facts)
-        id_header = "" if id_column is None else self.names[id_column]
+        title, fields = self.read_fields()
+        id_header = "" if records.id_column is None else self.names[records.id_column]
         return Block(
-            self.grid, title, self.header, self.records, ids, fields, self.notes, id_header
+            self.grid, title, self.header, records.rows, records.ids, fields, self.notes, id_header
         )
 
-    def keep_phr_beside_grams(self) -> None:
-        """A turned sheet may give each compound a column of phr and another of grams or %."""
-        for j in range(min(self.named, default=0) if self.grid.turned else 0):
-            units = [as_unit(as_text(cell)) for cell in self.column(j)]
-            if (
-                "phr" in units
-                and sum(unit in {*MASS_UNITS, "%"} for unit in units) > len(units) / 2
-            ):
-                self.records = [
-                    i
-                    for i, unit in zip(self.records, units, strict=True)
-                    if unit not in ("g", "kg", "%", "wt%")
-                ]
-                for i in self.records:
-                    self.grid.rows[i][j] = None
-                self.names[j] = self.names[j] if j and self.names[j] != self.names[j - 1] else ""
-
-    def find_ids(self) -> int | None:
-        first_named = min(self.named, default=1)
-        ranked = []
-        for j, name in enumerate(self.names):
-            cells = [cell for cell in self.column(j) if cell is not None]
-            if not cells or j in self.named:
-                continue
-            distinct = len(set(cells)) / len(cells)
-            full = 2 * len(cells) >= len(self.records) or len(cells) > 2
-            text = sum(not is_number(cell) for cell in cells) * 2 > len(cells)
-            whole = all(as_text(cell).isdecimal() for cell in cells)
-            cornered = self.grid.turned and (not name or says(vocabulary.CORNER, name))
-            leading = j < first_named and full and (text or whole or cornered)
-            if says(vocabulary.ID, name) and (full or not self.grid.turned):
-                rank = 0
-            elif leading and cornered:
-                rank = 1
-            elif (
-                says(vocabulary.SERIAL, name)
-                and full
-                and (distinct == 1 or (text and leading and distinct > 0.5))
-            ):
-                rank = 2
-            elif leading and (not name or (text and distinct > 0.5 and not _is_date(name))):
-                rank = 3
-            elif leading and self.grid.turned and distinct == 1 and not _is_date(name):
-                rank = 4
-            else:
-                continue
-            # Of two that are named alike, the lab's own codes beat a running number.
-            ranked.append((distinct < 0.5 and rank > 0, rank, -len(cells), not text, j))
-        return min(ranked)[-1] if ranked else None
-
-    def set_aside_non_compounds(self, id_column: int) -> _FactRows:
-        """Drop lines such as Average or Price, and return the rows that hold ingredient facts."""
-        facts, dropped = {}, []
-        has_mean = any(says(vocabulary.MEAN, as_text(cell)) for cell in self.column(id_column))
-        for i in list(self.records):
-            row = self.grid.rows[i]
-            label = as_text(row[id_column]) or as_text(
-                next(cell for cell in row if cell is not None)
-            )
-            has_numbers = any(is_number(row[j]) for j in self.named or range(len(row)))
-            limits_only = label.casefold() == "target" and not all(
-                is_placeholder(row[j]) or is_number(row[j]) for j in self.named
-            )
-            if (
-                says(vocabulary.NOT_A_COMPOUND, label)
-                or limits_only
-                or (has_mean and name_key(label) == "std")  # alone, it is the standard compound
-                or (self.grid.turned and not has_numbers)
-            ):
-                self.records.remove(i)
-                fact = next((fact for fact, words in FACTS.items() if says(words, label)), None)
-                if fact:
-                    facts[fact] = i, per_kg(label)
-                elif has_numbers:
-                    dropped.append(f"'{label}'")
-        if dropped:
-            self.notes.append(f"{self.grid.where}: {listed(dropped)} left out, as not a compound.")
-        return facts
-
-    def read_fields(self, id_column: int | None, facts: _FactRows) -> tuple[str, list[Field]]:
+    def read_fields(self) -> tuple[str, list[Field]]:
         title, groups = self.read_groups()
-        headers = self.full_headers()
+        id_column, facts = self.records.id_column, self.records.facts
         fields: list[Field] = []
         section = ""
-        for j, header in enumerate(headers):
-            cells = self.column(j)
-            filled = [cell for cell in cells if cell is not None]
+        for j, header in enumerate(self.with_conditions_named(self.full_headers())):
+            cells = self.records.column(j)
             if j == id_column:
                 if self.grid.turned and (says(vocabulary.CORNER, header) or is_aged(header)):
                     title, section = title or section or header, section or header
                 continue
-            lone_text = set(map(as_text, set(filled))) | ({header} - {""})
-            if self.grid.turned and len(lone_text) == 1 and not any(map(is_number, filled)):
-                label = lone_text.pop()
-                has_facts = any(is_number(self.grid.rows[i][j]) for i, _ in facts.values())
-                if filled or (not has_facts and self.is_section(label, j)):
-                    if not fields and id_column is not None and j < id_column:
-                        title = label
-                    elif as_unit(label) is None:
-                        section = label
-                    continue
+            if label := self.heading(j, header, cells):
+                if not fields and id_column is not None and j < id_column:
+                    title = label
+                elif as_unit(label) is None:
+                    section = label
+                continue
             preamble = self.grid.turned and j < (id_column or 0) and j not in self.named
-            if (preamble and 2 * len(filled) <= len(cells) + 1) or not (header or self.is_stray(j)):
+            if preamble and 2 * (len(cells) - cells.count(None)) <= len(cells) + 1:
+                continue
+            if not header:
+                self.pass_over_unnamed(j)
                 continue
             name, unit = split_header(header)
-            if self.units is not None and self.grid.rows[self.units][j] not in (
-                None,
-                self.names[j],
+            if says_minutes_and_seconds(f"{header} {self.unit_of(j)}") and (
+                clocked := with_points_as_colons(cells)
             ):
-                typed = as_text(self.grid.rows[self.units][j])
-                unit = unit or (typed if (known := as_unit(typed)) is None else known)
+                cells = clocked
+                place = self.grid.place(self.header, j)
+                self.notes.append(f"{place}: in '{header}', 4.30 is read as 4 min 30 s.")
             numbers = self.grid.column_numbers
             fields.append(
                 Field(
                     header,
                     name,
-                    unit,
+                    unit or usual_spelling(self.unit_of(j)),
                     cells,
                     j,
                     section=groups[j] if groups[j] not in ("", self.names[j]) else section,
@@ -249,22 +141,51 @@ class _Table:
             )
         return title, fields
 
-    def is_section(self, label: str, j: int) -> bool:
-        """A label with no values is a heading, unless it is a thing yet to be filled in."""
-        has_unit = self.units is not None and self.grid.rows[self.units][j] not in (None, label)
-        if has_unit or says(vocabulary.TOTAL, label):
-            return False
-        if j not in self.named:
-            return True
-        # "Tensile properties" and "Carbon blacks" name a known thing, and still head others.
-        last_word = split_header(label)[0].casefold().split()[-1]
-        return last_word.endswith("s") and not last_word.endswith(("ss", "us", "bs", "ts"))
+    def unit_of(self, j: int) -> str:
+        """As typed in the line of units, where a merged name is none."""
+        typed = "" if self.units is None else as_text(self.grid.rows[self.units][j])
+        return "" if typed == self.names[j] else typed
 
-    def is_stray(self, j: int) -> bool:
-        """Refuse a column of numbers with no name; pass over a jotting beside the table."""
-        numbers = [i for i in self.records if is_number(self.grid.rows[i][j])]
+    def heading(self, j: int, header: str, cells: list[Cell]) -> str:
+        """In a turned table, a line of one label, unless that is a thing yet to be filled in."""
+        if not self.grid.turned or any(map(is_number, cells)):
+            return ""
+        filled = set(map(as_text, cells)) - {""}
+        if len(texts := filled | ({header} - {""})) != 1:
+            return ""
+        [label] = texts
+        if filled:
+            return label
+        has_facts = any(is_number(self.grid.rows[i][j]) for i, _ in self.records.facts.values())
+        if has_facts or self.unit_of(j) not in ("", label) or says(vocabulary.TOTAL, label):
+            return ""
+        return label if j not in self.named or vocabulary.heads_others(label) else ""
+
+    def with_conditions_named(self, headers: list[str]) -> list[str]:
+        """'Aged' or '60 °C', under a name that has no values of its own, is a test of that."""
+        headers = list(headers)
+        for j in self.named if self.grid.turned else ():
+            if any(map(is_number, self.records.column(j))):
+                continue
+            name, unit = split_header(headers[j])
+            for k in self.conditions_under(j):
+                headers[j], headers[k] = "", _qualified(name, headers[k], unit or self.unit_of(j))
+        return headers
+
+    def conditions_under(self, j: int) -> Iterator[int]:
+        for k, label in enumerate(self.names[j + 1 :], j + 1):
+            is_condition = is_aged(label) or is_as_made(label) or _AT_A_NUMBER.match(label)
+            if k in self.named or not is_condition:
+                return
+            if not any(map(is_number, self.records.column(k))):
+                return
+            yield k
+
+    def pass_over_unnamed(self, j: int) -> None:
+        """A jotting beside the table does no harm; a line of text with a cell too many does."""
+        numbers = [i for i in self.records.rows if is_number(self.grid.rows[i][j])]
         if not numbers:
-            return False
+            return
         place = self.grid.place(numbers[0], j)
         if not self.grid.sheet and j == len(self.names) - 1 and not self.grid.turned:
             raise InputError(
@@ -272,7 +193,6 @@ class _Table:
                 "commas mark both decimals and columns, save the file with semicolons or as xlsx."
             )
         self.notes.append(f"{place}: numbers with no name beside them are left out.")
-        return False
 
     def read_groups(self) -> tuple[str, list[str]]:
         """The title above the header, and the label that spans each column."""
@@ -311,10 +231,14 @@ class _Table:
             for j, (name, label) in enumerate(zip(spans, below, strict=True)):
                 if label and label != name and shared[name] > 1 and name:
                     plain, unit = split_header(name)
-                    headers[j] = f"{plain} ({label})" + (f" ({unit})" if unit else "")
+                    headers[j] = _qualified(plain, label, unit)
                 elif label and not name:
                     headers[j] = label
         return headers
+
+
+def _qualified(name: str, label: str, unit: str) -> str:
+    return f"{name} ({label})" + (f" ({unit})" if unit else "")
 
 
 def _is_units(cells: Sequence[Cell]) -> bool:
@@ -331,7 +255,3 @@ def _is_units(cells: Sequence[Cell]) -> bool:
 def _counts_up(cells: Sequence[Cell]) -> bool:
     numbers = [int(text) for text in map(as_text, cells) if text.isdecimal()]
     return len(numbers) > 2 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
-
-
-def _is_date(name: str) -> bool:
-    return any(word in name.casefold() for word in ("date", "datum", "time"))

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby, pairwise
 
 from gumstock.tables import vocabulary
@@ -11,12 +12,10 @@ from gumstock.tables.grid import Cell, Grid, as_text
 from gumstock.tables.headers import read_block
 from gumstock.tables.long import IsIngredient, long_block, split_long
 from gumstock.tables.numbers import is_number, is_placeholder
-from gumstock.tables.reshaping import by_ageing, with_specimens_joined
+from gumstock.tables.records import Recogniser
+from gumstock.tables.reshaping import by_condition, with_specimens_joined
 from gumstock.tables.units import as_unit
 from gumstock.tables.vocabulary import says
-
-# A header to what it names (the same for two spellings of one thing), or None if unknown.
-Recogniser = Callable[[str], str | None]
 
 _LABEL_COLUMNS = 6  # how far from the left edge the names of a turned table may stand
 
@@ -50,11 +49,12 @@ class _Finder:
 
     def header_score(self, line: Sequence[Cell]) -> int:
         """The score of a line that is mostly labels; a row of data names nothing."""
-        numbers = sum(map(is_number, line))
-        if 4 * numbers >= len(line):
+        filled = [cell for cell in line if cell is not None]
+        numbers = sum(map(is_number, filled))
+        if 4 * numbers >= len(filled):
             return 0
-        labels = sum(isinstance(cell, str) and not is_number(cell) for cell in line)
-        return self.score(line) if labels > 3 * numbers else 0
+        labels = sum(isinstance(cell, str) and not is_number(cell) for cell in filled)
+        return self.score(filled) if labels > 3 * numbers else 0
 
     def worded_rows(self, grid: Grid) -> range:
         """Compounds that name their grades, as in 'NR, N330, 50' under 'Polymer, Filler, Loading'.
@@ -99,7 +99,7 @@ class _Finder:
         )
         turned = grid.part(rows=slice(cut)).turn()
         header = max(range(len(left.rows)), key=lambda i: self.header_score(turned.rows[i]))
-        yield from self.side_by_side(turned, 0, header, len(turned.rows))
+        yield from _with_card_ids(self.side_by_side(turned, 0, header, len(turned.rows)))
         yield from self.stacked(grid.part(rows=slice(cut, None)))
 
     def heads(self, grid: Grid, row: int) -> bool:
@@ -119,11 +119,13 @@ class _Finder:
         widest = max((_width(row) for row in grid.rows), default=0)
         starts: list[tuple[int, int]] = []
         for data, run in groupby(range(len(grid.rows)), key=is_data.__getitem__):
+            if data:
+                continue
             rows = list(run)
             header = max(rows, key=lambda i: (scores[i], _labels(grid.rows[i])))
             below = grid.rows[rows[-1] + 1] if rows[-1] + 1 < len(grid.rows) else []
             covers = 2 * _labels(grid.rows[header]) >= (sum(map(is_number, below)) or widest)
-            if data or not covers:
+            if not covers:
                 continue
             if starts:
                 wanted = scores[header] >= 2 or (scores[header] and self.heads(grid, header))
@@ -155,10 +157,26 @@ class _Finder:
                 if _holds_ids(names[j], columns[j], earlier, grid.turned):
                     id_lines.append(j)
                     # A lone label just before the ids is the new table's title.
-                    cuts.append(j - (j - 1 not in named and not _width(columns[j - 1])))
+                    label = names[j - 1]
+                    is_title = not self.recognise(label) or vocabulary.heads_others(label)
+                    cuts.append(j - (is_title and not _width(columns[j - 1])))
         for start, stop in pairwise([*cuts, len(names)]):
             if block := read_block(table.part(columns=slice(start, stop)), header, self.recognise):
-                yield from by_ageing(with_specimens_joined(block))
+                yield from by_condition(with_specimens_joined(block), self.recognise)
+
+
+def _with_card_ids(blocks: Iterator[Block]) -> Iterator[Block]:
+    """A lone column headed 'phr' or 'Result' is of the compound named above, or of its sheet."""
+    above = ""
+    for block in blocks:
+        own = block.ids[0] if block.ids else ""
+        if len(block.record_rows) != 1:
+            above = ""
+        elif own and not says(vocabulary.AMOUNT, own):
+            above = own
+        else:
+            block = replace(block, ids=[above or block.grid.sheet or "1"])
+        yield block
 
 
 def _labels_over(row: Sequence[Cell], columns: Sequence[int]) -> bool:
@@ -170,7 +188,7 @@ def _stem(label: str) -> str:
 
 
 def _width(line: Sequence[Cell]) -> int:
-    return sum(cell is not None for cell in line)
+    return len(line) - line.count(None)
 
 
 def _labels(line: Sequence[Cell]) -> int:

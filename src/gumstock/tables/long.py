@@ -3,16 +3,23 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import accumulate, chain
+from itertools import chain
 
 from gumstock.errors import InputError
 from gumstock.tables import vocabulary
 from gumstock.tables.blocks import Block, Field, require_size
 from gumstock.tables.grid import Cell, Grid, as_text
-from gumstock.tables.headers import FACTS, per_kg
 from gumstock.tables.names import id_key, name_key
 from gumstock.tables.numbers import Kind, is_number, is_placeholder, read_numbers
-from gumstock.tables.units import MASS_UNITS, as_unit, same_unit, split_header
+from gumstock.tables.records import filled_down
+from gumstock.tables.units import (
+    MASS_UNITS,
+    as_unit,
+    per_kg,
+    same_unit,
+    split_header,
+    usual_spelling,
+)
 from gumstock.tables.vocabulary import is_aged, is_as_made, says
 
 # Whether a name is an ingredient's, or None if it is not known.
@@ -91,7 +98,7 @@ def _long_table(grid: Grid, is_ingredient: IsIngredient) -> LongTable | None:
     for compound in sorted(ids, key=lambda j: not says(vocabulary.ID, headers[j])):
         pairs = {
             (id_key(own), row[name])
-            for own, row in zip(_filled_down(grid, compound)[1:], body, strict=True)
+            for own, row in zip(_ids(grid, compound)[1:], body, strict=True)
             if own and row[name] is not None
         }
         # With one row for each compound, 'Material' and 'Loading' are two ordinary columns.
@@ -101,10 +108,8 @@ def _long_table(grid: Grid, is_ingredient: IsIngredient) -> LongTable | None:
     return None
 
 
-def _filled_down(grid: Grid, column: int) -> list[str]:
-    """An id may stand on its compound's first row only."""
-    cells = (as_text(row[column]) for row in grid.rows[1:])
-    return list(accumulate(cells, lambda above, own: own or above, initial=""))
+def _ids(grid: Grid, column: int) -> list[str]:
+    return filled_down(["", *(as_text(row[column]) for row in grid.rows[1:])])
 
 
 def long_block(table: LongTable, is_ingredient: IsIngredient) -> Block:
@@ -116,7 +121,7 @@ class _Pivot:
         self.table, self.grid, self.is_ingredient = table, table.grid, is_ingredient
         self.headers = list(map(as_text, self.grid.rows[0]))
         self.notes: list[str] = []
-        self.ids = _filled_down(self.grid, table.compound)
+        self.ids = _ids(self.grid, table.compound)
         self.compounds: dict[str, list[int]] = defaultdict(list)  # each one's rows
         for i, row in enumerate(self.grid.rows[1:], 1):
             if row[table.value] is None and is_ingredient(as_text(row[table.name])) is None:
@@ -140,9 +145,7 @@ class _Pivot:
             or not self.is_constant(j, self.compounds.values())
         ]
         self.conditions = [j for j in varying if says(vocabulary.TESTED_AT, self.headers[j])]
-        self.facts = {
-            fact: j for j in varying for fact in FACTS if says(FACTS[fact], self.headers[j])
-        }
+        self.facts = {fact: j for j in varying if (fact := vocabulary.fact_named(self.headers[j]))}
 
     def text(self, i: int, j: int | None) -> str:
         return "" if j is None else as_text(self.grid.rows[i][j])
@@ -218,7 +221,7 @@ class _Pivot:
         """A line's name and unit, and whether it is weighed."""
         name, unit = split_header(header)
         for typed, i in {self.text(i, self.unit): i for i in rows}.items():
-            stated = typed if (known := as_unit(typed)) is None else known
+            stated = usual_spelling(typed)
             if unit and stated and not same_unit(unit, stated):
                 raise InputError(
                     f"{self.grid.place(i, self.unit or 0)}: '{name}' is in {stated} here, and in "

@@ -20,8 +20,9 @@ _SPELLED_OUT = str.maketrans(
         "°": " ",
     }
 )
-# A minus sign counts in "tan δ -10", but a hyphen does not in "N-330".
-_WORD = re.compile(r"(?:(?<![\w.-])-)?\d+(?:[.,]\d+)?|[^\W\d_]+'*")
+# A minus sign counts in "tan δ -10", but a hyphen does not in "N-330". Chinese has no spaces, so
+# each of its characters is a word.
+_WORD = re.compile(r"(?:(?<![\w.-])-)?\d+(?:[.,]\d+)?|[一-鿿]|[^\W\d_一-鿿]+'*")
 
 
 @cache
@@ -36,6 +37,11 @@ def words(name: str) -> tuple[str, ...]:
     return tuple(word.replace(",", ".") for word in _WORD.findall(plain))
 
 
+def spaced(name: str) -> str:
+    """A name's words as one text, for patterns to search."""
+    return " ".join(words(name))
+
+
 @cache
 def name_key(name: str) -> str:
     """Equal for two spellings of one name.
@@ -43,7 +49,7 @@ def name_key(name: str) -> str:
     >>> name_key("Carbon_black N 330") == name_key("carbon black n330")
     True
     """
-    return re.sub(r"(?<!\d) | (?![\d-])", "", " ".join(words(name))) or name.strip()
+    return re.sub(r"(?<!\d) | (?![\d-])", "", spaced(name)) or name.strip()
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:

@@ -55,6 +55,7 @@ _PER_MINUTE = {"s": 60.0, "h": 1 / 60}
 
 @lru_cache(maxsize=2**16)
 def _plain(text: str) -> str:
+    text = re.sub(r"(?<=\d) ?[ᵃᵇᶜᵈᵉᶠ†‡]+$", "", text)  # marks of significance, or of a footnote
     text = re.sub("(?<=10)(?=[⁻⁰¹²³⁴-⁹])", "^", text)
     text = " ".join(unicodedata.normalize("NFKC", text).replace("−", "-").split())
     text = re.sub(r"(?<=\d) ?[x×*·] ?10\^(?=-?\d)", "e", text)
@@ -100,6 +101,21 @@ def read_numbers(cells: Sequence[Cell], unit: str, sheet_marks: set[str]) -> lis
     column = _Column(cells, unit, sheet_marks)
     readings = {cell: column.read(cell) for cell in dict.fromkeys(cells)}
     return [readings[cell] for cell in cells]
+
+
+def with_points_as_colons(cells: Sequence[Cell]) -> list[Cell] | None:
+    """Times typed as minutes.seconds, or None if any cell is of another form.
+
+    >>> with_points_as_colons([4.3, "5,05", None]), with_points_as_colons([4.3, 4.75])
+    (['4:30', '5:05', None], None)
+    """
+    clocked = list(cells)
+    for i, cell in enumerate(cells):
+        if found := re.fullmatch(r"(\d+)[.,]([0-5]\d?)", as_text(cell)):
+            clocked[i] = f"{found[1]}:{found[2]:0<2}"
+        elif not (is_placeholder(cell) or as_text(cell).isdecimal()):
+            return None
+    return clocked if clocked != list(cells) else None
 
 
 class _Unclear(Exception):

@@ -8,18 +8,23 @@ from statistics import median
 
 from gumstock.tables.blocks import Block, Field
 from gumstock.tables.grid import Cell, as_text
+from gumstock.tables.names import name_key
 from gumstock.tables.numbers import Kind
-from gumstock.tables.vocabulary import CONDITION, is_aged, says
+from gumstock.tables.records import Recogniser
+from gumstock.tables.vocabulary import CONDITION, is_aged, is_as_made, says
 
 
-def by_ageing(block: Block) -> Iterator[Block]:
-    """Rows marked as aged become a block of their own, or they would pass for repeats."""
-    column = next((field for field in block.fields if says(CONDITION, field.header)), None)
-    marks = _headings(block) if column is None else map(as_text, column.cells)
+def by_condition(block: Block, recognise: Recogniser) -> Iterator[Block]:
+    """Rows that are aged, or tested in another way, become a block; they are no repeats."""
+    column = next(
+        (f for f in block.fields if says(CONDITION, f.header) and not recognise(f.header)), None
+    )
+    marks = list(_headings(block) if column is None else map(as_text, column.cells))
+    retested = column is not None and _is_retested(block.ids or [], marks)
     groups: dict[str, list[int]] = defaultdict(list)
     titles = {"": "Unaged"}
     for record, mark in enumerate(marks):
-        key = mark.casefold() if is_aged(mark) else ""
+        key = mark.casefold() if is_aged(mark) or (retested and not is_as_made(mark)) else ""
         titles.setdefault(key, mark)
         groups[key].append(record)
     if block.ids is None or not any(groups):
@@ -29,6 +34,7 @@ def by_ageing(block: Block) -> Iterator[Block]:
         yield replace(
             block,
             title=titles[key],
+            condition=key,
             record_rows=[block.record_rows[i] for i in records],
             ids=[block.ids[i] for i in records],
             fields=[
@@ -42,6 +48,13 @@ def by_ageing(block: Block) -> Iterator[Block]:
             ],
             notes=block.notes if records[0] == 0 else [],
         )
+
+
+def _is_retested(ids: list[str], marks: list[str]) -> bool:
+    """Whether a compound has results under two conditions, such as 23 °C and 100 °C."""
+    pairs = {pair for pair in zip(ids, map(name_key, marks), strict=False) if all(pair)}
+    are_conditions = any(is_as_made(mark) or re.search(r"\d", mark) for mark in marks)
+    return are_conditions and len(pairs) > len({compound for compound, _ in pairs})
 
 
 def _headings(block: Block) -> Iterator[str]:

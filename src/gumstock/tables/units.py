@@ -6,10 +6,10 @@ from functools import cache
 from typing import Any
 
 from gumstock.errors import InputError
-from gumstock.tables.names import name_key
+from gumstock.tables.names import name_key, words
 
 _SPELLINGS = {
-    "phr": "pphr|parts|pbw|parts by weight|pce",
+    "phr": "pphr|parts|pbw|parts by weight|pce|pcr|份|质量份",
     "%": "pct|percent",
     "wt%": "wt.%|% wt|wt pct|weight %|mass %|% w/w|gew.-%",
     "Shore A": "sha|sh.a|°sha|°shore a|°shore",
@@ -21,32 +21,24 @@ _SPELLINGS = {
     "dN·m": "dnm|dn.m|dn-m|dn*m",
     "N·m": "n.m|n-m|n*m",
     "lbf·in": "lb.in|lb-in|lbin|lbf.in|lbf-in|in-lb|in.lb|in-lbf",
-    "min": "mins|min.|minutes|m:s|mm:ss|min:s|min:sec|m:ss|m.m",
+    "min": "mins|min.|minutes|m:s|mm:ss|min:s|min:sec|m:ss|m.m|min.sec|min.s|mm.ss",
     "s": "sec|secs|seconds",
     "h": "hr|hrs|hours",
     "°C": "degc|deg c|oc",
     "°F": "degf|deg f",
     "points": "pts|point",
 }
-_SIMPLE = "MPa kPa GPa Pa psi bar kN kgf lbf lb kg mg mm cm µm ml cc mol kJ Hz rpm ppm in days oz"
-_PLAIN = [
-    "cycles",
-    "kcycles",
-    "index",
-    "Shore",
-    "vol%",
-    "Ω·cm",
-    "Pa·s",
-    "EUR",
-    "USD",
-    "€",
-    "$",
-    "£",
-]
+_SIMPLE = (
+    "MPa kPa GPa Pa psi bar kN kgf lbf lb kg mg mm cm µm ml cc mol kJ Hz rpm ppm in days oz "
+    "cycles kcycles index Shore vol% Ω·cm Pa·s EUR USD € $ £"
+)
 _ONE_LETTER = {"g", "s", "h", "m", "N", "K", "J", "W", "S", "L", "l", "C", "F", "1"}
 # These read as a unit only in brackets or after a slash: "Polymer C", "tan δ min".
 _ALSO_WORDS = {"in", "index", "points", "days", "cycles", "bar", "cc", "ml", "Shore", "parts"}
 _NO_UNIT = {"-", "–", "—", "1", "/"}
+
+_MINUTES_AND_SECONDS = re.compile(r"\b(?:(?:min|mm)[:.]|m:)s(?:ec|s)?\b", re.IGNORECASE)
+_PER_KG = {"lb": 1 / 0.45359237, "t": 1e-3, "ton": 1e-3, "tonne": 1e-3}
 
 MASS_UNITS = frozenset({"phr", "wt%", "g", "kg", "lb"})
 
@@ -57,7 +49,7 @@ def _squeezed(text: str) -> str:
 
 _UNITS = {
     _squeezed(spelling): unit
-    for unit, others in (dict.fromkeys([*_SIMPLE.split(), *_PLAIN], "") | _SPELLINGS).items()
+    for unit, others in (dict.fromkeys(_SIMPLE.split(), "") | _SPELLINGS).items()
     for spelling in [unit, *filter(None, others.split("|"))]
 }
 
@@ -92,6 +84,21 @@ def as_unit(text: str) -> str | None:
         if all(part in _ONE_LETTER | {"G", "M", "n"} or _squeezed(part) in _UNITS for part in parts)
         else None
     )
+
+
+def usual_spelling(unit: str) -> str:
+    """Of a text that stands where a unit does, whether or not it is a known one."""
+    known = as_unit(unit)
+    return unit if known is None else known
+
+
+def says_minutes_and_seconds(label: str) -> bool:
+    return bool(_MINUTES_AND_SECONDS.search(label))
+
+
+def per_kg(label: str) -> float:
+    """The factor that makes a price under this label one per kg."""
+    return next((_PER_KG[word] for word in words(label) if word in _PER_KG), 1.0)
 
 
 @cache
@@ -151,7 +158,8 @@ def convert(value: float, unit: str, to: str) -> float:
 
 
 def _for_pint(unit: str) -> str:
-    return re.sub(r"(?<=[a-z])([23])\b", r"**\1", as_unit(unit) or unit)
+    unit = re.sub(r"(?i)^kg(?=/[cm]m[2²])", "kgf", as_unit(unit) or unit)  # a stress, in a lab
+    return re.sub(r"(?<=[a-z])([23])\b", r"**\1", unit)
 
 
 @cache

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from gumstock.tables.names import name_key, words
+from gumstock.tables.names import name_key, spaced
 from gumstock.tables.units import split_header
 
 
@@ -11,46 +11,68 @@ def _pattern(*alternatives: str) -> re.Pattern[str]:
     return re.compile("|".join(alternatives))
 
 
-_NUMBERED = "(?:id|no|nr|number|name|code|ref)"
+_NUMBERED = "(?:id|no|nr|number|nummer|name|code|ref)"
 # Rows that share one of these are one compound.
 ID = _pattern(
-    f"(?:compound|recipe|formula|formulation|mix|mixture|blend|sample|row|mischung|rezept(?:ur)?"
-    f"|melange|recette|probe|cpd|cmpd)s?{_NUMBERED}?",
+    "(?:compound|recipe|formula|formulation|mix|mixture|blend|sample|row|cpd|cmpd|mischung|probe"
+    "|rezept(?:ur)?|melange|recette|formule|echantillon|mezcla|compuesto|muestra|mescola|composto)"
+    f"s?{_NUMBERED}?",
     "id",
-    "配方|编号",
+    "配方(?:编?号)?|(?:试样|样品)?编号",
 )
 # These name a compound only where no two rows share one.
 SERIAL = _pattern(
-    f"(?:run|trial|batch|experiment|exp|lab|test|specimen|variant|versuch|example){_NUMBERED}?",
-    "no|number|name|code|ref|n|sno|index|runorder|stdorder",
+    "(?:run|trial|batch|experiment|exp|lab|test|specimen|variant|versuch|essai|ensayo|example)"
+    f"{_NUMBERED}?",
+    "no|number|name|code|ref|n|sno|index|runorder|stdorder|序号",
+)
+SPECIMEN = _pattern(
+    f"(?:specimen|replicate|repeat|rep|testpiece|dumbbell|prufkorper|eprouvette|probeta){_NUMBERED}?"
 )
 ROUND = _pattern("round|series|(?:mix(?:ed|ing)?|test(?:ed)?)?(?:date|datum|on)(?:mixed|tested)?")
+_MATERIAL = (
+    "ingredient|(?:raw)?material|component|rohstoff|bestandteil|matieres?premiere|materias?prima"
+    "|ingrediente|原材?料"
+)
 # The top-left cell of a table whose compounds go across.
 CORNER = _pattern(
-    "(?:ingredient|material|rawmaterial|component|propert(?:y|ie)|result|test|item|parameter"
-    "|description|rohstoff|bestandteil|phr)s?(?:name)?"
+    f"(?:{_MATERIAL}|propert(?:y|ie)|result|test|item|parameter|description|phr|项目)s?(?:name)?"
 )
+_SUM = "(?:totale?|sum|summe|gesamt|suma|合计|总计|小计)"
 TOTAL = _pattern(
-    "(?:sub|grand|masterbatch|mb|final|batch|recipe|formula|compound)?(?:total|sum|summe|gesamt)"
+    f"(?:sub|grand|masterbatch|mb|final|batch|recipe|formula|compound|zwischen|sous)?{_SUM}"
     r"(?:parts|phr|weight|mass|ofparts|masterbatch|mb|final|finalmix|(?:stage|pass)\d)?"
 )
-_MONEY = "(?:eur|euro|usd|gbp|inr|rs|cny|rmb|jpy|thb|myr|chf)"
+_MONEY = "(?:eur|euro|usd|gbp|inr|rs|cny|rmb|jpy|thb|myr|chf|元)"
 PRICE = _pattern(
-    f"(?:unit|material|rawmaterial)?(?:prices?|cost|preis|prix)(?:in)?{_MONEY}?(?:per|pro)?(?:kg|"
-    f"lb|t|ton|tonne)?",
-    f"{_MONEY}(?:per)?kg",
+    "(?:unit|material|rawmaterial)?(?:prices?|cost|preis|kosten|prix|cout|precio|costo|prezzo|preco"
+    f"|单价|价格)(?:in)?{_MONEY}?(?:per|pro)?(?:kg|lb|t|ton|tonne)?",
+    f"(?:rate|(?:rate)?{_MONEY})(?:per)?kg",
 )
-DENSITY = _pattern("density|sg|spgr|specgravity|specificgravity|dichte|densite")
-MEAN = _pattern("mean|average|avg|median|mittelwert|moyenne")
-SPREAD = _pattern("sd|stdev|stddev|standarddeviation|cv|standardabweichung|ecarttype")
+DENSITY = _pattern(
+    "density|sg|spgr|specgravity|specificgravity|dichte|densite|densidad|densita|密度|比重"
+)
+# Beside a column of phr, these head the same recipe in other terms.
+DERIVED = _pattern(
+    "(?:batch|lab|mix|actual)?(?:weight|wt|mass|grams?|gms?|qty|quantity|volume|vol|cost)",
+    "einwaage|gewicht|poids|peso",
+)
+MEAN = _pattern(
+    "(?:overall|grand)?(?:mean|average|avg|median)(?:value)?",
+    "mittelwert|moyenne|promedio|media|平均值?",
+)
+SPREAD = _pattern(
+    "sd|stdev|stddev|standarddeviation|cv|±|[+]/?-",
+    "standardabweichung|ecarttype|desviacion(?:estandar|tipica)|标准差",
+)
+STATISTIC = _pattern(MEAN.pattern, SPREAD.pattern, "(?:min|max)(?:imum)?(?:value)?|range")
 CONDITION = _pattern("(?:test|sample)?(?:condition|state|treatment)|age?ing|aged|zustand|etat")
-UNIT = _pattern("units?|uom|einheit|unite")
+UNIT = _pattern("units?|uom|einheit|unite|unidad(?:es)?|unita|单位")
+REMARK = _pattern("notes?|remarks?|comments?|bemerkung(?:en)?|remarques?|observaciones|备注")
+METHOD = _pattern("(?:test)?method|teststandard|(?:pruf)?norm|methode|norme|norma|metodo")
 # The headers of a long table, which has a row for each compound and ingredient or result.
 BATCH = _pattern(f"(?:run|trial|batch|experiment|variant|versuch){_NUMBERED}?")
-INGREDIENT = _pattern(
-    "(?:ingredient|(?:raw)?material|component|chemical|rohstoff|bestandteil|matierepremiere)s?"
-    "(?:name|description)?"
-)
+INGREDIENT = _pattern(f"(?:{_MATERIAL}|chemical)s?(?:name|description)?")
 LISTED = _pattern(
     INGREDIENT.pattern,
     "(?:property|test|item|parameter|variable|attribute|characteristic|eigenschaft|merkmal)"
@@ -69,13 +91,14 @@ NOT_A_COMPOUND = _pattern(
     TOTAL.pattern,
     PRICE.pattern,
     DENSITY.pattern,
-    MEAN.pattern,
-    SPREAD.pattern,
-    "totals|count|lower|upper|lsl|usl|(?:lower|upper)limit",
-    "min|max|minimum|maximum|range|specs?|specification|specmin|specmax|requirements?|limits?",
+    STATISTIC.pattern,
     UNIT.pattern,
-    "(?:test)?method|norm|supplier|manufacturer|tradename|function|class",
-    "(?:material|item|sap)(?:code|no)|notes?|remarks?|comments?|stage",
+    METHOD.pattern,
+    REMARK.pattern,
+    "totals|count|diff(?:erence|erenz)?(?!us|erent).*|delta|change|%|.*index",
+    "lower|upper|lsl|usl|(?:lower|upper)limit|specs?|specification|specmin|specmax|requirements?",
+    "limits?|tolerance|supplier|manufacturer|tradename|function|class|stage",
+    "(?:material|item|sap|rm|lot|cas|artikel|rohstoff)(?:code|no|nr|number|nummer)|code|lot",
 )
 
 
@@ -88,19 +111,38 @@ def says(pattern: re.Pattern[str], label: str) -> bool:
     )
 
 
+def fact_named(label: str) -> str | None:
+    """What a line beside the ingredients says of each."""
+    return "price" if says(PRICE, label) else "density" if says(DENSITY, label) else None
+
+
+_HEADING = re.compile(r"^(?:cured|after)\b|\b(?:physicals|properties|results)\b")
+
+
+def heads_others(label: str) -> bool:
+    """'Carbon blacks' and 'Cured to t90' name a known thing, and are headings all the same."""
+    last_word = split_header(label)[0].casefold().split()[-1]
+    plural = last_word.endswith("s") and not last_word.endswith(("ss", "us", "bs", "ts"))
+    return plural or bool(_HEADING.search(spaced(label)))
+
+
 _AS_MADE = re.compile(
-    r"\b(?:un ?aged|no[nt] ?aged|vor alterung|avant vieillissement|non vieilli|original|initial|"
-    r"before|as cured|ungealtert)\b"
+    r"\b(?:un ?aged|no[nt] ?aged|original(?:es)?|initial|before|as cured|vor alterung|ungealtert|"
+    r"avant vieillissement|non vieilli|sin envejecer|老 化 前|未 老 化)\b"
 )
-_AGED = re.compile(r"\b(?:aged|age?ing|immers\w+|(?:warme)?alterung|gealtert|vieilli\w*)\b")
+_AGED = re.compile(
+    r"\b(?:aged|age?ing|immers\w+|\w*alterung|gealtert|vieilli\w*|envejec\w+|envelhec\w+|"
+    r"invecchi\w+|老 化|irm 90\d|(?:after|nach|apres) \d+ (?:h|hrs?|hours|d|days|tagen|jours))\b"
+    r"|\b(?:hot air|air oven|heissluft)\b|^\d+ (?:h|hrs?|hours|d|days) (?:at )?\d+ [cf]\b"
+)
 
 
 def is_as_made(label: str) -> bool:
-    return bool(_AS_MADE.search(" ".join(words(label))))
+    return bool(_AS_MADE.search(spaced(label)))
 
 
 def is_aged(label: str) -> bool:
-    return bool(_AGED.search(" ".join(words(label)))) and not is_as_made(label)
+    return bool(_AGED.search(spaced(label))) and not is_as_made(label)
 
 
 def says_synthetic(text: str) -> bool:

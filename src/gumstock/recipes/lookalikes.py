@@ -1,0 +1,38 @@
+"""Rows that look like recipes and are none: batch weights, and a template's zeros."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gumstock.recipes.lab import Lab
+from gumstock.recipes.phr import rubber_parts, weight_percent
+from gumstock.wording import listed
+
+_NEAR_100 = 40  # phr of polymer: an oil-extended grade that the catalogue lacks gives 137.5
+
+
+def without_lookalikes(lab: Lab) -> Lab:
+    """Only beside recipes that hold 100 of polymer can either be told from a true recipe."""
+    rubber = rubber_parts(lab.x, lab.inputs)
+    in_phr = np.abs(rubber - 100) <= _NEAR_100
+    if in_phr.all() or not in_phr.any():
+        return lab
+    amounts = lab.x[:, lab.ingredients]
+    zeros = (amounts == 0).all(axis=1)
+    recipes = weight_percent(amounts[in_phr])
+    weights = [
+        i
+        for i in np.flatnonzero(lab.pending & (rubber > 0) & ~in_phr)
+        # Weights are rounded to what the balance shows.
+        if np.isclose(recipes, weight_percent(amounts[i]), rtol=0.01, atol=0.03).all(axis=1).any()
+    ]
+    notes = lab.notes
+    if weights:
+        notes += (
+            f"{listed((lab.ids[i] for i in weights), most=12)}: amounts that only scale up a "
+            "recipe are read as its batch weights, and left out.",
+        )
+    kept = lab.tested | ~zeros
+    kept[weights] = False
+    typed = np.where(zeros[:, None] & lab.ingredients, np.nan, lab.typed)
+    return replace(lab, typed=typed, notes=notes).take(kept)
