@@ -141,12 +141,10 @@ def run(*arguments):
 
 
 def test_a_bad_file_fails_the_batch_but_not_the_others():
-    (
-        pull_file("in/good.csv"),
-        cure_file("in/cure.csv"),
-        Path("in/empty.csv").touch(),
-        Path("in/photo.jpg").touch(),
-    )
+    pull_file("in/good.csv")
+    cure_file("in/cure.csv")
+    Path("in/empty.csv").touch()
+    Path("in/photo.jpg").touch()
     result = run("tensile", "in", "missing.csv", "--json", "--out", "out")
     answer = json.loads(result.stdout)
     assert result.exit_code == 1 and [row["id"] for row in answer["rows"]] == ["good"]

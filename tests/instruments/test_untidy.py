@@ -46,9 +46,10 @@ def test_a_complex_modulus_and_a_phase_angle():
     assert only("payne", path).properties["G0"] == approx(900, rel=1e-4)
 
 
-def test_each_specimen_takes_its_own_row_of_a_table_of_sizes():
+@pytest.mark.parametrize("names", [[1, 2, 3], ["Specimen 1", "Specimen 2", "Specimen 3"]])
+def test_each_specimen_takes_its_own_row_of_a_table_of_sizes(names):
     with pd.ExcelWriter("a.xlsx") as book:
-        sizes = {"Specimen": [1, 2, 3], "Width (mm)": [6, 6, 4], "Thickness (mm)": [2, 1, 1]}
+        sizes = {"Specimen": names, "Width (mm)": [6, 6, 4], "Thickness (mm)": [2, 1, 1]}
         pd.DataFrame(sizes).to_excel(book, sheet_name="Results", index=False)
         for number in (1, 2, 3):
             pull = pd.DataFrame({"Strain (%)": STRAIN, "Force (N)": 0.24 * STRAIN})

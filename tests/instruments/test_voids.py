@@ -100,14 +100,14 @@ def test_one_phase_has_no_threshold_and_a_cut_stack_is_named():
 
 def test_a_property_is_carried_to_a_chosen_void_content():
     Path("a.csv").write_text(
-        "Blend,NR,Sulfur,Voids "
-        "(%),Hardness\nB1,100,1,10,45\nB1,100,1,20,40\nB1,100,1,30,35\nB2,100,2,10,52\nB2,100,2,15,48\nB3,100,3,5,60\n"
+        "Blend,NR,Sulfur,Voids (%),Hardness\nB1,100,1,10,45\nB1,100,1,20,40\nB1,100,1,30,35\n"
+        "B2,100,2,10,52\nB2,100,2,15,48\nB3,100,3,5,60\n"
     )
-    answer = gumstock.measure("voids", "a.csv", at=25)
+    answer = gumstock.measure("voids", "a.csv", at=25, threshold=90)
     assert [
         (row.id, row.origin, row.properties["Hardness"], row.extrapolated) for row in answer.derived
     ] == [("B1", "derived", approx(37.5), False), ("B2", "derived", approx(40), True)]
     assert "B3: no line" in said(answer)
-    assert (
-        len(gumstock.read_lab(answer.save("out") / "workbook.xlsx").ids) == 6
-    )  # nothing derived is learnt from
+    assert "--threshold changed nothing" in said(answer) and "Otsu" not in answer.method
+    saved = gumstock.read_lab(answer.save("out") / "workbook.xlsx")
+    assert len(saved.ids) == 6  # nothing derived is learnt from

@@ -7,6 +7,7 @@ import pytest
 from exports import OGDEN_TEXTBOOK, export, ogden_stress, said
 
 import gumstock
+from gumstock.instruments.cards import card_file
 from gumstock.laws.cards import material_card
 from gumstock.laws.hyperelastic import MATERIALS, MODES, shear_as_planar
 
@@ -103,6 +104,16 @@ def test_a_name_cannot_add_a_keyword():
     card = material_card("abaqus", name, [name], (MATERIALS["neo-hooke"], np.array([0.5])))
     keywords = [line for line in card.splitlines() if re.match(r"\*[^*]", line)]
     assert keywords == ["*MATERIAL, NAME=x_INCLUDE_INPUT_etc_passwd", "*HYPERELASTIC, NEO HOOKE"]
+
+
+def test_an_ogden_card_has_its_pairs_then_each_d_and_eight_values_to_a_line():
+    card = material_card("abaqus", "a", [], (MATERIALS["ogden-3"], OGDEN_CARD), bulk=2000)
+    first, second = ([*map(float, line.split(","))] for line in card.splitlines()[-2:])
+    assert first == pytest.approx([0.4095, 1.3, 0.003, 5, 0.01, -2, 0.001, 0]) and second == [0]
+
+
+def test_no_card_is_named_as_a_windows_device():
+    assert card_file("CON", []) == "CON_2.inp" and card_file("a", ["A.inp"]) == "a_2.inp"
 
 
 def calculix_stress(ccx, card, name, stretch, mode):

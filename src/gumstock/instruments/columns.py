@@ -9,6 +9,7 @@ from gumstock.instruments.facts import in_name
 from gumstock.instruments.options import Options
 from gumstock.instruments.vocabulary import (
     COLUMNS,
+    INEXACT,
     dimensions_of,
     is_name,
     is_unclaimed,
@@ -19,6 +20,7 @@ from gumstock.tables.exports import NumberBlock
 from gumstock.tables.names import name_key
 
 _BY_UNIT, _BY_FLAG = 5000, -1
+_MULTIPLIER = re.compile(r"(?<![^\W_])[x×] ?1[0e]\S*|10(?:\^-?\d+|[⁻²³⁴-⁹]+)")
 # Two columns of one of these are two specimens. Two temperatures or strains are two sensors.
 _RESPONSES = frozenset(
     {
@@ -88,9 +90,9 @@ def _starts(known: list[Column], width: int) -> list[int]:
 
 
 def _same(one: Column, other: Column) -> bool:
-    return (one.quantity, one.rank % 1000, one.unit) == (
+    return (one.quantity, one.rank % INEXACT, one.unit) == (
         other.quantity,
-        other.rank % 1000,
+        other.rank % INEXACT,
         other.unit,
     ) and (one.rank < _BY_UNIT or one.name == other.name)
 
@@ -118,6 +120,10 @@ def _named(block: NumberBlock) -> list[Column]:
             title, title_unit = split_name(titles[0])
             column = replace(column, unit=column.unit or title_unit)
             match = recognise(f"{title} {name}", column.unit)
+        # '(x1000)' may say that the readings were multiplied, or that they must be.
+        if match and (scale := _MULTIPLIER.search(match.label)):
+            column = replace(column, unit=f"{scale[0]} {column.unit.strip('[]()')}".strip())
+            match = None if COLUMNS[match.quantity].implied else match._replace(label="")
         columns.append(
             replace(column, quantity=match.quantity, rank=match.rank, label=match.label)
             if match
@@ -169,11 +175,7 @@ def _flagged(columns: list[Column], block: NumberBlock, options: Options) -> lis
                 if place.isdecimal()
                 else name_key(place) in (name_key(c.name), name_key(c.header))
             )
-            and (
-                not dimensions_of(c.unit)
-                or not c.unit
-                or COLUMNS[quantity].dimension in dimensions_of(c.unit)
-            )
+            and (not (known := dimensions_of(c.unit)) or COLUMNS[quantity].dimension in known)
         }
         if chosen:
             options.used.add(f"--column {quantity}")
@@ -192,7 +194,7 @@ def _speaks_for_itself(column: Column, quantity: str, columns: list[Column]) -> 
     elsewhere = any(
         other.quantity in kin and other.rank != _BY_FLAG for other in columns if other is not column
     )
-    return column.quantity not in ("", quantity) and column.rank < 1000 and elsewhere
+    return column.quantity not in ("", quantity) and column.rank < INEXACT and elsewhere
 
 
 # Choosing one of these sets aside the columns that would otherwise be preferred to it.
@@ -221,10 +223,10 @@ def _by_label(block: NumberBlock, columns: list[Column], span: range, beside: bo
         if not any(map(is_name, row)) and not any(": " in title for title in row)
     ]
     best = {
-        q: min(c.rank // 1000 for c in columns if c.quantity == q)
+        q: min(c.rank // INEXACT for c in columns if c.quantity == q)
         for q in {c.quantity for c in columns}
     }
-    columns = [c for c in columns if c.rank // 1000 == best[c.quantity]]
+    columns = [c for c in columns if c.rank // INEXACT == best[c.quantity]]
     repeats = Counter((c.quantity, c.rank, c.unit) for c in columns)
     seen: Counter[tuple[str, int, str]] = Counter()
     labelled = []

@@ -18,8 +18,15 @@ from gumstock.instruments.curves import (
 )
 from gumstock.instruments.options import Options
 from gumstock.instruments.recordings import Recording
-from gumstock.instruments.signals import averaged, crossing, despiked, first_reaching, noise
-from gumstock.instruments.timing import in_time
+from gumstock.instruments.signals import (
+    averaged,
+    crossing,
+    despiked,
+    first_reaching,
+    noise,
+    steadied,
+)
+from gumstock.instruments.timing import from_its_start, from_zero, in_time
 from gumstock.laws.fitting import LawFit, fit_each, fit_law
 from gumstock.laws.kinetics import CURE_LAWS, arrhenius_about
 from gumstock.wording import exact, rounded
@@ -41,7 +48,8 @@ _FITTED_POINTS = 120
 
 def trough(values: Floats) -> int:
     """The minimum from which the rise begins: after any early peak, as the die closes."""
-    top = int(np.argmax(values - np.minimum.accumulate(values)))
+    lasting = np.minimum.accumulate(values[::-1])[::-1]  # an early peak may be higher than MH
+    top = int(np.argmax(lasting - np.minimum.accumulate(values)))
     if not top:
         return int(values.argmin())
     early = values[: top + 1]
@@ -71,6 +79,7 @@ def _curve(recording: Recording) -> list[Curve]:
     recording = recording.take(recording.signals[signal].values != 0)
     if len(recording) < 5:
         raise NotThisTest("it has fewer than five readings")
+    recording = _at_one_temperature(from_its_start(recording)).without_glitches(signal)
     frequency, celsius = recording.known("frequency"), recording.known("temperature")
     if (
         frequency is not None
@@ -93,27 +102,28 @@ def _curve(recording: Recording) -> list[Curve]:
     return [curve_of(recording, recording.signals["time"].scaled(1 / 60, "min"), y, "temperature")]
 
 
+def _at_one_temperature(recording: Recording) -> Recording:
+    """An RPA may hold the sample cooler before the cure, and cool it for other tests after."""
+    if (celsius := recording.known("temperature")) is None or len(celsius) < len(recording):
+        return recording
+    setting = np.percentile(celsius, 90)
+    curing = np.flatnonzero(np.abs(celsius - setting) < 1)
+    if len(curing) < 0.2 * len(celsius):  # a ramp
+        return recording
+    if celsius[-1] < setting - 10:
+        recording = recording.take(slice(curing[-1] + 1)).noting("the cooling after it is left out")
+    start = int(np.argmax(celsius > celsius[0] + 2))
+    if celsius[0] < setting - 20 and start > max(0.05 * len(celsius), 5):
+        recording = from_zero(recording.take(slice(start, None))).noting(
+            f"times count from the end of its step at {celsius[0]:.0f} °C"
+        )
+    return recording
+
+
 def _until_the_die_opens(values: Floats) -> int:
     tail = int(0.85 * len(values))
     falls = np.flatnonzero(np.diff(values[tail - 1 :]) < -0.15 * np.ptp(values))
     return tail + int(falls[0]) if len(falls) and len(values) > 30 else len(values)
-
-
-def _steadied(values: Floats) -> Floats:
-    """Where the curve is level to within its noise, a running mean: else noise sets ML and MH."""
-    scatter, half = noise(values), len(values) // 30
-    if half < 2 or scatter < 3e-3 * np.ptp(values):
-        return despiked(values)
-    steady = values = despiked(values)
-    for reach in (half // 16 + 1, half // 4 + 1, half):
-        windows = np.lib.stride_tricks.sliding_window_view(
-            np.pad(values, reach, "reflect"), 2 * reach + 1
-        )
-        sums = np.cumsum(np.append(0, np.pad(values, reach, "reflect")))
-        means = (sums[2 * reach + 1 :] - sums[: -2 * reach - 1]) / (2 * reach + 1)
-        level = np.abs(windows[:, :: reach // 4 + 1] - means[:, None]).max(axis=1) < 4 * scatter
-        steady = np.where(level, means, steady)
-    return steady
 
 
 def _analyse(curves: list[Curve], _: Options) -> list[Findings]:
@@ -135,7 +145,7 @@ def _analyse(curves: list[Curve], _: Options) -> list[Findings]:
 def _read_off(curve: Curve) -> tuple[Findings, tuple[Floats, Floats, float]]:
     """The findings; and the rise to fit, with the level from which it starts."""
     findings = Findings(dict.fromkeys(_ALWAYS))
-    values = _steadied(curve.y.values)
+    values = steadied(curve.y.values)
     start = trough(values)
     time, values = curve.x.values[start:], values[start:]
     lowest, top = float(values[0]), int(values.argmax())

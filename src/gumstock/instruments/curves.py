@@ -152,7 +152,7 @@ class Findings:
                 f"no {listed(keys, last='or')}, as {reason}"
                 for reason, keys in self.reasons.items()
             ),
-            *self.remarks,
+            *dict.fromkeys(self.remarks),
         ]
 
 

@@ -21,6 +21,7 @@ from gumstock.instruments.master import put_spectrum
 from gumstock.instruments.mechanics import with_moduli
 from gumstock.instruments.options import Options
 from gumstock.instruments.recordings import Recording, Signal
+from gumstock.instruments.signals import frequency_steps
 from gumstock.instruments.transition import ISOTHERMAL, put_transition
 
 _KEYS = {
@@ -173,10 +174,7 @@ def _at_frequencies(curve: Curve, options: Options) -> list[Curve]:
     known = np.sort(hertz.values[np.isfinite(hertz.values)])
     if not len(known):
         return [curve]
-    levels = [
-        float(np.median(part))
-        for part in np.split(known, np.flatnonzero(np.diff(np.log(known)) > 0.03) + 1)
-    ]
+    levels = [float(np.median(hertz.values[rows])) for rows in frequency_steps(hertz.values)]
     if options.frequency is not None and not hertz.open:
         options.used.add("--frequency")
         if not known[0] / 1.1 <= options.frequency <= 1.1 * known[-1]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
+from statistics import median
 from typing import NamedTuple
 
 from gumstock.instruments.vocabulary import (
@@ -59,10 +60,11 @@ def read_facts(lines: Sequence[Line]) -> list[Fact]:
     ]
 
 
-def settled(
-    facts: Sequence[Fact], columns: range | None = None, names: Sequence[str] = ()
-) -> Facts:
-    """One value of each fact. Of one per specimen, that over `columns` or in the row of `names`."""
+def settled(facts: Sequence[Fact], columns: range | None, names: Sequence[str] = ()) -> Facts:
+    """One value of each fact. Of one per specimen, that over `columns` or in the row of `names`.
+
+    With no `columns` there is one specimen, so a row of like values are repeated readings of it.
+    """
     chosen: Facts = {}
     for name in dict.fromkeys(fact.name for fact in facts):
         first = min((fact for fact in facts if fact.name == name), key=lambda fact: fact.rank)
@@ -73,6 +75,10 @@ def settled(
                 rivals = [f for f in rivals if keys & set(map(_owner_key, f.owner.split("\n")))]
             elif columns is not None:
                 rivals = [fact for fact in rivals if fact.column in columns]
+            elif FACTS[name].dimension:
+                values = [float(fact.value) for fact in rivals]
+                if max(values) < 1.2 * min(values):
+                    chosen[name] = median(values)
         if len({fact.value for fact in rivals}) == 1:
             chosen[name] = rivals[0].value
     return chosen
@@ -169,7 +175,7 @@ def _meanings(key: str) -> list[tuple[str, int, str]]:
         (fact.name, fact.names[spelled], given)
         for fact in FACTS.values()
         for spelled, given in dict.fromkeys([(whole, ""), (name_key(name), unit)])
-        if spelled in fact.names
+        if spelled in fact.names and (fact.dimension or not given)  # 'Specimen 1' has no unit
     ]
 
 

@@ -1,6 +1,5 @@
 """Stress against strain over repeated cycles: the Lissajous figure."""
 
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -52,11 +51,10 @@ def _curve(recording: Recording, options: Options) -> list[Curve]:
         for values in (strain.values, strain.values[rows])
     ]
     if turns[0] > turns[1] + 3:
-        note = (
+        recording = recording.noting(
             "only its last steady run of cycles is used; before it are other amplitudes, a pause, "
             "or a gap in the log"
         )
-        recording = replace(recording, notes=(*recording.notes, note))
     recording, time = recording.take(rows), time.take(rows)
     strain, stress = strain.take(rows), stress.take(rows)
     signals = recording.signals

@@ -50,9 +50,13 @@ def with_moduli(recording: Recording) -> Recording:
 
 def engineering_strain(recording: Recording, options: Options) -> Signal | None:
     """As a fraction. With no gauge length, the displacement stands in for it, as an open signal."""
-    signals = recording.signals
-    found = [_as_strain(signals[name], recording, options) for name in STRAINS if name in signals]
-    return min(found, key=lambda signal: bool(signal.open), default=None)
+    signals = [recording.signals[name] for name in STRAINS if name in recording.signals]
+    unclear = []
+    for signal in sorted(signals, key=lambda signal: signal.from_grips):
+        if not (strain := _as_strain(signal, recording, options)).open:
+            return strain
+        unclear.append(strain)
+    return next(iter(unclear), None)
 
 
 def _as_strain(signal: Signal, recording: Recording, options: Options) -> Signal:
@@ -67,8 +71,6 @@ def _as_strain(signal: Signal, recording: Recording, options: Options) -> Signal
         return Signal("strain", np.expm1(np.minimum(signal.values, 50)), "1")
     if signal.name == "strain":
         return signal
-    if recording.known("strain") is not None:
-        return replace(signal, open="not needed")
     # A position or a length, as opposed to a travel, is not zero before there is any load.
     load = recording.known(recording.first(*STRESSES))
     start = signal.values[np.isfinite(signal.values).argmax()]
@@ -142,6 +144,7 @@ def stress_and_strain(recording: Recording, options: Options) -> tuple[Recording
     require(recording, *STRESSES)
     require(recording, *STRAINS)
     require_no_oscillation(recording)
+    recording = recording.without_glitches(*STRESSES, *STRAINS)
     strain = engineering_strain(recording, options)
     assert strain is not None
     stress = engineering_stress(recording, strain, options)

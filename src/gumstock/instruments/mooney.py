@@ -1,11 +1,9 @@
 """Mooney viscosity and scorch."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 
-from gumstock.instruments.cure import trough
 from gumstock.instruments.curves import (
     Curve,
     Findings,
@@ -21,8 +19,8 @@ from gumstock.instruments.curves import (
 )
 from gumstock.instruments.options import Options
 from gumstock.instruments.recordings import Recording
-from gumstock.instruments.signals import crossing, despiked
-from gumstock.instruments.timing import in_time
+from gumstock.instruments.signals import crossing, steadied
+from gumstock.instruments.timing import from_its_start, in_time
 from gumstock.wording import rounded
 
 _KEYS = {
@@ -38,13 +36,14 @@ def _curve(recording: Recording) -> list[Curve]:
     recording = recording.complete(require(recording, "mooney"), require(recording, "time"))
     if len(recording) < 4 or recording.signals["mooney"].values.max() <= 0:
         raise NotThisTest("it has fewer than four readings")
+    recording = from_its_start(recording).without_glitches("mooney")
+    small = re.match("(?i)s|klein|petit", str(recording.facts.get("rotor", "")))
+    if small:
+        recording = recording.noting("the rotor is the small one, so ML(1+4) is its MS(1+4)")
     time = recording.signals["time"].scaled(1 / 60, "min")
     curve = curve_of(recording, time, recording.signals["mooney"], "temperature")
-    if re.match("(?i)s|klein|petit", str(recording.facts.get("rotor", ""))):
+    if small:
         curve.conditions["rotor"] = "small rotor"
-        curve = replace(
-            curve, notes=(*curve.notes, "the rotor is the small one, so ML(1+4) is its MS(1+4)")
-        )
     return [curve]
 
 
@@ -52,14 +51,13 @@ def _analyse(curve: Curve, _: Options) -> Findings:
     findings = Findings(dict.fromkeys(_KEYS))
     time, values = curve.x.values, curve.y.values
     start = int(np.argmax(values > 0.1 * np.percentile(values, 90)))
-    # When the rotor stops, the torque falls by more in seconds than it did in all the minutes
-    # before.
+    # When the rotor stops, the torque falls by more in seconds than in all the minutes before.
     later = np.flatnonzero(time > time[start] + 0.25 * (time[-1] - time[start]))
     stops = later[values[later] < 0.8 * values[np.maximum(later - 2, 0)]]
     end = len(time)
     if len(stops):
         end = int(stops[0]) - int(values[stops[0] - 1] < 0.97 * values[stops[0] - 2])
-    time, values = time[start:end], despiked(values[start:end])
+    time, values = time[start:end], steadied(values[start:end])
     step = float(np.median(np.diff(time))) if len(time) > 1 else 0.0
     # A rotor that turns from the first instant shows that the clock leaves out the preheat.
     preheat = float(round(curve.x.values[start - 1] if start else time[0] - step / 2))
@@ -82,12 +80,8 @@ def _analyse(curve: Curve, _: Options) -> Findings:
                 "the clock starts with the rotor, so ML(1+4) is read at 4 min, "
                 "and t5 and t35 leave out the preheat"
             )
-    low = (
-        trough(values)
-        if values[values.argmin() :].max() - values.min() >= 5
-        or values.argmin() < 0.1 * len(values)
-        else int(values.argmin())
-    )
+    peak = int(values[: len(values) // 8 + 1].argmax())  # as the rotor starts
+    low = peak + int(values[peak:].argmin())
     findings.put("minimum", values[low])
     for rise in (5, 35):
         when = crossing(time[low:], values[low:], values[low] + rise)

@@ -22,7 +22,7 @@ from gumstock.instruments.mechanics import with_moduli
 from gumstock.instruments.naming import alike
 from gumstock.instruments.options import Options
 from gumstock.instruments.recordings import Recording, Signal
-from gumstock.instruments.signals import crossing, legs
+from gumstock.instruments.signals import crossing, frequency_steps, legs
 from gumstock.laws.fitting import LawFit, fit_each
 from gumstock.laws.softening import KRAUS, KRAUS_LOSS
 from gumstock.wording import listed, rounded
@@ -46,6 +46,18 @@ _FEWEST_TO_FIT = 5
 _LIQUID = 8.0  # a tan δ past which G′ is lost in the noise of the phase angle
 
 
+def _curves(recordings: list[Recording], _: Options) -> list[Curve]:
+    return those_that_fit([part for one in recordings for part in _by_frequency(one)], _sweeps)
+
+
+def _by_frequency(recording: Recording) -> list[Recording]:
+    """A sweep may take a few frequencies in turn at each strain."""
+    hertz = recording.signals.get("frequency")
+    steps = [] if hertz is None else frequency_steps(hertz.values)
+    in_turn = len(steps) > 1 and all(len(rows) > 3 and np.diff(rows).min() > 1 for rows in steps)
+    return [recording.take(rows) for rows in steps] if in_turn else [recording]
+
+
 def _sweeps(recording: Recording) -> list[Curve]:
     recording = with_moduli(recording)
     amplitude = require(recording, "strain", "double strain")
@@ -58,7 +70,10 @@ def _sweeps(recording: Recording) -> list[Curve]:
     ):
         sweep = recording.take(rows)
         strain = sweep.signals[amplitude].values
-        if len(strain) < min(len(recording), 5) or strain.max() < 2.5 * strain.min():
+        # Conditioning at one strain, and the leap from there to the first step, is no sweep.
+        steps = len(np.unique((10 * np.log(strain)).round())) - 1
+        whole = len(strain) == len(recording)
+        if strain.max() < 2.5 * strain.min() or (steps < 3 and not whole):
             continue
         frequency, celsius = sweep.signals.get("frequency"), sweep.known("temperature")
         if frequency is not None and np.nanmax([*frequency.values, 0]) > 1.05 * np.nanmin(
@@ -206,7 +221,7 @@ def _put_fit(findings: Findings, curve: Curve, fit: LawFit) -> bool:
 
 def _draw_fit(findings: Findings, curve: Curve, fit: LawFit, name: str) -> None:
     first, last = curve.x.values[[0, -1]]
-    strain = first * (last / first) ** (np.arange(61) / 60)
+    strain = first * (last / first) ** np.linspace(0, 1, 31)
     findings.plots[0].traces.append(Trace(name, strain, fit(strain), "fit"))
     if not curve.x.open and not curve.y.open:
         findings.fits.append(fit)
@@ -229,7 +244,7 @@ PAYNE = Test(
         "temperature",
     ),
     (),
-    lambda recordings, _: those_that_fit(recordings, _sweeps),
+    _curves,
     _analyse,
     "Strains are single amplitudes. drop is measured, 1 − G′(last)/G′(first), "
     "and gamma_half is where half of it "

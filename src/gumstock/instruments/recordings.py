@@ -21,11 +21,13 @@ from gumstock.instruments.facts import (
     size_column,
 )
 from gumstock.instruments.options import Options, unit_flag
+from gumstock.instruments.signals import glitch_note, glitches
 from gumstock.instruments.vocabulary import (
     BASE_UNITS,
     COLUMNS,
     FACTS,
     USUAL_UNITS,
+    is_travel,
     is_true,
     unit_of,
 )
@@ -53,6 +55,7 @@ class Signal:
     values: Floats  # in its dimension's base unit, unless it is open
     unit: str
     open: str = ""  # why its size is not known, and the flag that would tell
+    from_grips: bool = False  # a strain or a displacement that no extensometer measured
 
     def take(self, rows: Mask | Ints | slice) -> Self:
         return replace(self, values=self.values[rows])
@@ -96,10 +99,19 @@ class Recording:
         if known.all():
             return self
         gaps = int((~known[: len(known) - known[::-1].argmax()]).sum())
-        note = [f"{counted(gaps, 'row')} with a reading missing left out"] * bool(
-            gaps and known.any()
-        )
-        return replace(self.take(known), notes=(*self.notes, *note))
+        if not gaps or not known.any():
+            return self.take(known)
+        return self.take(known).noting(f"{counted(gaps, 'row')} with a reading missing left out")
+
+    def noting(self, note: str) -> Self:
+        return replace(self, notes=(*self.notes, note))
+
+    def without_glitches(self, *quantities: str) -> Self:
+        """A lone reading far off its curve would pass for a peak, a trough or a break."""
+        lone = np.zeros(len(self), dtype=bool)
+        for name in self.signals.keys() & quantities:
+            lone |= glitches(self.signals[name].values)
+        return self.take(~lone).noting(glitch_note(lone)) if lone.any() else self
 
     def first(self, *quantities: str) -> str:
         return next((name for name in quantities if name in self.signals), "")
@@ -143,17 +155,16 @@ def recordings_of(export: Export, wanted: Collection[str], options: Options) -> 
         earlier = standing if block.sheet == sheet else shared
         standing, sheet = [f for f in earlier if f.name not in outdated] + facts, block.sheet
         _require_whole(block, facts)
-        for group in column_groups(block, options):
-            own = settled(facts, group.span)
+        groups = column_groups(block, options)
+        for group in groups:
+            specimens = _specimens(block, group)
+            over = group.span if len(group.span) < len(block.columns) else range(0)
+            alone = len(export.blocks) == len(groups) == 1 and specimens is None
+            own = settled(facts, over)
             names = [str(own.get("specimen", "")), group.label, block.sheet, block.names[0]]
-            found += _recordings(
-                block,
-                group,
-                settled(standing, group.span, [n for n in names if n]),
-                own,
-                wanted,
-                options,
-            )
+            known = settled(standing, None if alone else over, [n for n in names if n])
+            if whole := _recording(block, group, known, own, wanted, options):
+                found += _by_specimen(whole, block, group, specimens)
     return found
 
 
@@ -171,14 +182,14 @@ def _cut_off(block: NumberBlock, line: int, promised: float, rows: int) -> Input
     )
 
 
-def _recordings(
+def _recording(
     block: NumberBlock,
     group: Group,
     facts: Facts,
     own: Facts,
     wanted: Collection[str],
     options: Options,
-) -> Iterator[Recording]:
+) -> Recording | None:
     signals, notes, headers = {}, list(block.notes), []
     for quantity, candidates in group.columns.items():
         if quantity in wanted:
@@ -193,7 +204,7 @@ def _recordings(
                     headers.append(column.name)
                     break
     if not signals:
-        return
+        return None
     if (
         "stress" in signals
         and "true stress" not in signals
@@ -216,11 +227,17 @@ def _recordings(
             facts = {"deformation": deformation} | facts
     if "torque" in group.columns:
         facts = {"deformation": "shear"} | facts
-    whole = Recording(block.where, label, signals, facts, tuple(notes))
+    return Recording(block.where, label, signals, facts, tuple(notes))
+
+
+def _by_specimen(
+    whole: Recording, block: NumberBlock, group: Group, names: Sequence[str] | None
+) -> Iterator[Recording]:
+    """A long table's rows by their `names`, each with the sizes that stand in its columns."""
     sizes = {
         size[0]: block.numbers(j)[0] * size[1]
         for j in group.span
-        if "force" in signals and (size := size_column(block.names[j], block.units[j]))
+        if "force" in whole.signals and (size := size_column(block.names[j], block.units[j]))
     }
 
     def sized(rows: Ints | slice) -> Facts:
@@ -228,9 +245,8 @@ def _recordings(
         known = {name: values[rows][values[rows] > 0] for name, values in sizes.items()}
         return {name: float(values[0]) for name, values in known.items() if len(values)}
 
-    names = _specimens(block, group)
     if names is None:
-        yield replace(whole, facts=sized(slice(None)) | facts)
+        yield replace(whole, facts=sized(slice(None)) | whole.facts)
         return
     _, firsts, which = np.unique(names, return_index=True, return_inverse=True)
     rows = np.split(np.argsort(which, kind="stable"), np.cumsum(np.bincount(which))[:-1])
@@ -239,19 +255,15 @@ def _recordings(
         for first, own in zip(firsts, rows, strict=True)
         if len(own) < FEWEST_ROWS
     ]:
-        whole = replace(
-            whole,
-            notes=(
-                *whole.notes,
-                f"the rows named {listed(lone, most=5)} are too few for a curve, and are left out",
-            ),
+        whole = whole.noting(
+            f"the rows named {listed(lone, most=5)} are too few for a curve, and are left out"
         )
     for k in (k for k in np.argsort(firsts) if len(rows[k]) >= FEWEST_ROWS):
         name = names[firsts[k]]
         yield replace(
             whole.take(rows[k]),
-            label=name or label,
-            facts=facts | sized(rows[k]) | in_name(name)[0],
+            label=name or whole.label,
+            facts=whole.facts | sized(rows[k]) | in_name(name)[0],
         )
 
 
@@ -304,17 +316,14 @@ def _signal(block: NumberBlock, column: Column, options: Options) -> tuple[Signa
             notes.append(
                 f"{flag} is not applied, as the file gives {shown} in {text.strip('[]()')}"
             )
+    signal = Signal(quantity.name, values, "", from_grips=is_travel(column.name, quantity.name))
     if unit is not None or quantity.implied:
         converted = values if unit is None else values * unit.factor + unit.offset
-        return Signal(quantity.name, converted, BASE_UNITS[quantity.dimension]), notes
+        return replace(signal, values=converted, unit=BASE_UNITS[quantity.dimension]), notes
     asked, usual = unit_flag(quantity.name), USUAL_UNITS[quantity.dimension].split()
     problem = f"the unit {text} of {shown} is not clear" if text else f"{shown} has no unit"
-    return Signal(
-        quantity.name,
-        values,
-        "",
-        f"{problem}; give it with --unit {asked}={usual[0]} (or {listed(usual[1:], last='or')})",
-    ), notes
+    remedy = f"give it with --unit {asked}={usual[0]} (or {listed(usual[1:], last='or')})"
+    return replace(signal, open=f"{problem}; {remedy}"), notes
 
 
 @cache

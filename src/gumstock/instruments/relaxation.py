@@ -67,6 +67,7 @@ def _hold(recording: Recording, options: Options) -> Curve:
     source = require(recording, *mechanics.STRESSES, "modulus")
     require(recording, "time")
     mechanics.require_no_oscillation(recording)
+    recording = recording.without_glitches(source)
     strain = mechanics.engineering_strain(recording, options)
     load = (
         recording.signals[source]
@@ -108,7 +109,9 @@ def _hold(recording: Recording, options: Options) -> Curve:
     third = len(decay) // 3 + 1
     if len(decay) < 5 or np.ptp(time.values[start:end]) < 0.25 * np.ptp(time.values):
         raise NotThisTest("it has no hold at a steady strain")
-    if decay[-third:].mean() >= decay[:third].mean() or (strain is None and _recovers(decay)):
+    fall = decay[:third].mean() - decay[-third:].mean()
+    chance = 4 * noise(decay) / np.sqrt(third) if len(decay) > 100 else 0.0
+    if fall <= chance or (strain is None and _recovers(decay)):
         raise NotThisTest("its stress does not decay steadily")
     # A clock that starts just before the first reading was started by the step itself.
     on_step = time.values[start] < 0.15 * time.values[end - 1] and (
@@ -122,11 +125,8 @@ def _hold(recording: Recording, options: Options) -> Curve:
     if held is None and "strain" in recording.facts:
         held = abs(float(recording.facts["strain"]))
     if strain is not None and np.ptp(time.values[start:end]) < 0.6 * np.ptp(time.values):
-        note = (
-            f"only its longest hold is used, "
-            f"from {time.values[start]:.4g} to {time.values[end - 1]:.4g}"
-        )
-        recording = replace(recording, notes=(*recording.notes, f"{note} {time.unit}".strip()))
+        span = f"{time.values[start]:.4g} to {time.values[end - 1]:.4g} {time.unit}".strip()
+        recording = recording.noting(f"only its longest hold is used, from {span}")
     recording = recording.take(slice(end))
     y = replace(load, values=values[:end])
     if source != "modulus":

@@ -3,8 +3,10 @@
 from itertools import pairwise
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from gumstock.arrays import Floats
+from gumstock.arrays import Floats, Ints, Mask
+from gumstock.wording import counted
 
 
 def noise(values: Floats) -> float:
@@ -14,11 +16,47 @@ def noise(values: Floats) -> float:
     return float(np.median(np.abs(np.diff(values, 2))) / (0.6745 * np.sqrt(6)))
 
 
+def glitches(values: Floats) -> Mask:
+    """Lone readings that stand far to one side of both their neighbours, which agree."""
+    lone = np.zeros(len(values), dtype=bool)
+    rows = np.flatnonzero(np.isfinite(values))
+    if len(rows) < 20:
+        return lone
+    known = values[rows]
+    steps = np.pad(np.diff(known), 1)
+    leap = np.where(
+        steps[1:-2] * steps[2:-1] < 0, np.minimum(abs(steps[1:-2]), abs(steps[2:-1])), 0
+    )
+    around = np.max(np.abs([steps[:-3], steps[1:-2] + steps[2:-1], steps[3:]]), axis=0)
+    least = max(10 * noise(known), 0.02 * np.ptp(known))
+    lone[rows[1:-1]] = leap > np.maximum(4 * around, least)
+    return lone
+
+
+def glitch_note(lone: Mask) -> str:
+    return f"{counted(int(lone.sum()), 'lone reading')} far off the curve left out"
+
+
 def despiked(values: Floats) -> Floats:
     """A running median of five, on a dense curve. It leaves a steady rise or fall as it is."""
     if len(values) < 300:
         return values
-    return np.median(np.lib.stride_tricks.sliding_window_view(np.pad(values, 2, "edge"), 5), axis=1)
+    return np.median(sliding_window_view(np.pad(values, 2, "edge"), 5), axis=1)
+
+
+def steadied(values: Floats) -> Floats:
+    """Where a curve is level to within its noise, a running mean: else noise sets its extremes."""
+    scatter, half = noise(values), len(values) // 30
+    if half < 2 or scatter < 3e-3 * np.ptp(values):
+        return despiked(values)
+    steady = values = despiked(values)
+    for reach in (half // 16 + 1, half // 4 + 1, half):
+        padded, width = np.pad(values, reach, "reflect"), 2 * reach + 1
+        sums = np.cumsum(np.append(0, padded))
+        means = (sums[width:] - sums[:-width]) / width
+        probes = sliding_window_view(padded, width)[:, :: reach // 4 + 1]
+        steady = np.where(np.abs(probes - means[:, None]).max(axis=1) < 4 * scatter, means, steady)
+    return steady
 
 
 def first_reaching(y: Floats, level: float) -> int | None:
@@ -45,6 +83,14 @@ def averaged(position: Floats, *signals: Floats, most: int) -> list[Floats]:
     step = np.minimum(((position - position.min()) / np.ptp(position) * most).astype(int), most - 1)
     counts = np.bincount(step)
     return [np.bincount(step, signal)[counts > 0] / counts[counts > 0] for signal in signals]
+
+
+def frequency_steps(hertz: Floats) -> list[Ints]:
+    """The rows at each of the frequencies that were set, from the lowest."""
+    rows = np.flatnonzero(hertz > 0)
+    rows = rows[np.argsort(hertz[rows])]
+    steps = np.split(rows, np.flatnonzero(np.diff(np.log(hertz[rows])) > 0.03) + 1)
+    return [np.sort(step) for step in steps if len(step)]
 
 
 def restarts(values: Floats) -> list[slice]:

@@ -27,7 +27,42 @@ def in_time(recordings: list[Recording]) -> list[Recording]:
             joined[-1] = replace(last, signals=signals, notes=last.notes + recording.notes)
         else:
             joined.append(recording)
-    return [part for recording in joined for part in _tests(recording)]
+    return [part for recording in _without_summaries(joined) for part in _tests(recording)]
+
+
+def from_its_start(recording: Recording) -> Recording:
+    """For a test whose results are times: a time of day, or a longer job's clock, is set back."""
+    time = recording.signals["time"]
+    first, span = time.values[0], np.ptp(time.values)
+    shown = f"{first:g} {time.unit}".strip()
+    if first > span:
+        return from_zero(recording).noting(
+            f"its clock starts at {shown}, so times count from the first reading"
+        )
+    if first > 0.3 * span:
+        return recording.noting(f"its readings start at {shown}, and times count from 0")
+    return recording
+
+
+def from_zero(recording: Recording) -> Recording:
+    time = recording.signals["time"]
+    shifted = replace(time, values=time.values - time.values[0])
+    return replace(recording, signals=recording.signals | {"time": shifted})
+
+
+def _without_summaries(recordings: list[Recording]) -> list[Recording]:
+    """Beside its curve, a file may list a few points of it, such as t10, t50 and t90."""
+    longest = max(recordings, key=len)
+    kept = [
+        recording
+        for recording in recordings
+        if len(recording) > min(12, len(longest) / 20)
+        or not recording.signals.keys() <= longest.signals.keys()
+    ]
+    if len(kept) == len(recordings):
+        return kept
+    note = "a table of a few rows beside it is taken for a summary, and left out"
+    return [recording.noting(note) if recording is longest else recording for recording in kept]
 
 
 def _runs_on(last: Recording, following: Recording) -> bool:

@@ -8,10 +8,11 @@ from gumstock.arrays import Floats
 from gumstock.instruments.curves import Curve, Findings, Plot, Trace
 from gumstock.instruments.master import isotherms
 from gumstock.instruments.recordings import Signal
-from gumstock.instruments.signals import averaged, legs, noise
+from gumstock.instruments.signals import averaged, glitch_note, glitches, legs, noise
 
 ISOTHERMAL = 4.0  # kelvin: readings within this are at one temperature
 _LEAST_FALL = 3.0  # a storage modulus that falls by less than this factor shows no glass transition
+_NO_SIGNAL = -0.5  # no specimen has a tan δ below zero, and this is past any error of phase
 _RUBBERY = 50.0  # kelvin above the peak of tan δ
 _NO_TRANSITION = "there is no glass transition in the range of the sweep"
 
@@ -27,10 +28,21 @@ class Series(NamedTuple):
 
 def put_transition(findings: Findings, curve: Curve) -> None:
     celsius, columns = _at_frequency(curve)
+    if not len(celsius):
+        reason = f"it has no readings at {curve.conditions['frequency']:g} Hz (--frequency)"
+        findings.without(list(findings.properties), reason)
+        return
     known = celsius[np.isfinite(celsius)]
     if len(known) < 3 or np.ptp(known) < ISOTHERMAL:
         _put_one_temperature(findings, curve, known, columns)
         return
+    if len(lost := celsius[columns[2] < _NO_SIGNAL]) > 1:
+        noisy = (celsius > lost.min() - 3) & (celsius < lost.max() + 3)
+        celsius = np.where(noisy, np.nan, celsius)
+        findings.remarks.append(
+            f"tan δ is mere noise from {lost.min():.0f} to {lost.max():.0f} °C, "
+            "as after a break, so those readings are left out"
+        )
     storage, loss, ratio = (_one_pass(findings, celsius, values) for values in columns)
     moduli = Plot(
         curve.x.label,
@@ -145,8 +157,12 @@ def _one_pass(findings: Findings, celsius: Floats, values: Floats) -> Series:
     if len(passes) > 1 and widest > 0.7 * np.ptp(celsius):
         rows = next((rows for rows in wide if celsius[rows][-1] > celsius[rows][0]), wide[0])
         celsius, values = celsius[rows], values[rows]
-        findings.remarks += [note] * (note not in findings.remarks)
+        findings.remarks.append(note)
     order = np.argsort(celsius, kind="stable")
+    lone = glitches(np.log(values[order]))
+    if lone.any() and np.ptp(celsius) < 3 * len(celsius):  # in wider steps, it may be the peak
+        order = order[~lone]
+        findings.remarks.append(glitch_note(lone))
     celsius, values = celsius[order], values[order]
     steps = np.concatenate([[0], np.cumsum(np.diff(celsius) > 0.5)])
     counts = np.bincount(steps)
@@ -165,7 +181,7 @@ def _peak(series: Series) -> tuple[float, float] | None:
         return None
     logs = np.log(values)
     scatter = noise(logs) if len(values) > 40 else 0.0
-    if len(values) > 40:  # a lone spike is no peak
+    if len(values) > 40:  # so that noise makes no peak
         values = np.median(
             np.lib.stride_tricks.sliding_window_view(np.pad(values, 1, "edge"), 3), axis=1
         )

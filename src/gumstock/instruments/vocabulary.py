@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
+from gumstock.tables.clocks import CLOCK_FIELDS
 from gumstock.tables.names import name_key, words
 
 # What each dimension is converted to, and how --unit might give it.
@@ -46,10 +47,13 @@ _DATA = tomllib.loads(
 _QUALIFIERS = frozenset(_DATA["qualifiers"].split())
 GENERIC = frozenset(_DATA["generic"].split())
 _TRUE = frozenset(_DATA["true"].split())
+_DOUBLE = frozenset(_DATA["double"].split())
 _TRAVEL = frozenset(_DATA["travel"].split())
+_GAUGE = frozenset(_DATA["gauge"].split())
 _SYMBOLS = {entry["symbol"]: name for name, entry in _DATA["columns"].items() if "symbol" in entry}
 _IN_BRACKETS = re.compile(r"[(\[][^)\]]*$")  # as in '(x1000 psi)', where psi is not the unit
-_INEXACT = 1000  # added to the rank of a name that only contains a known one
+_PRIMED = re.compile(r"""\b[SGEM]['′’"″]""")  # in 'Torque S"', the symbol says more than the word
+INEXACT = 1000  # added to the rank of a name that only contains a known one
 
 
 class Unit(NamedTuple):
@@ -123,16 +127,22 @@ def unit_of(text: str, dimension: str) -> Unit | None:
     table, key = _UNITS[dimension], _squeezed(text)
     if text.strip() in ("[]", "()", "[ ]", "( )"):
         key = "1"
-    if dimension == "time" and re.search(r"m(?:in)?\.s", text, re.I):
-        return None  # minutes and seconds, with a point between
-    if (dimension, key) == ("frequency", "1/s"):
-        return None  # rheometers write it for rad/s, and others for Hz
+    if text.strip("[]() ").casefold() in ("m.m", "m.mm", "mm.mm"):  # decimal minutes
+        key = "min"
+    if CLOCK_FIELDS.search(text):  # only the cells can be converted
+        return None
     return table.get(key) or table.get(key.casefold())
 
 
 @lru_cache(maxsize=4096)
 def dimensions_of(text: str) -> list[str]:
-    return [dimension for dimension in _UNITS if unit_of(text, dimension)]
+    """Also those in which its size is not clear: rheometers write 1/s for rad/s, others for Hz."""
+    unclear = {
+        "time": CLOCK_FIELDS.fullmatch(text.strip("[]() ")) or _squeezed(text) == "m",
+        "frequency": _squeezed(text) == "1/s",
+    }
+    clear = [dimension for dimension in _UNITS if unit_of(text, dimension)]
+    return clear + [dimension for dimension, holds in unclear.items() if holds]
 
 
 def is_unit(text: str) -> bool:
@@ -148,6 +158,7 @@ def split_name(header: str) -> tuple[str, str]:
     [('Temp.', '°C'), ('force_dyn', 'N'), ("E'(1.000 Hz)", 'MPa'), ('tan d', '')]
     """
     header = header.translate(str.maketrans("（）［］", "()[]")).strip()[:200]
+    header = re.sub(r"[(\[]% +([^\W\d][^)\]]*)[)\]]", r"\1 (%)", header)  # as in 'Strain (% DSA)'
     for bracket in reversed(list(re.finditer(r"[(\[{][^()\[\]{}]*[)\]}]", header))):
         if is_unit(bracket[0]):
             return (header[: bracket.start()] + header[bracket.end() :]).strip(), bracket[0]
@@ -177,13 +188,7 @@ def _all_names() -> frozenset[str]:
 def recognise(name: str, unit: str) -> Match | None:
     """`unit` is empty where the file gives none; one that is not known counts as none."""
     known = dimensions_of(unit) if unit else []
-    fitting = [
-        q
-        for q in COLUMNS.values()
-        if not known
-        or q.dimension in known
-        or (unit.strip("[]()") == "1/s" and q.name == "frequency")
-    ]
+    fitting = [q for q in COLUMNS.values() if not known or q.dimension in known]
 
     def exact(text: str) -> Match | None:
         key = name_key(text)
@@ -211,8 +216,12 @@ def recognise(name: str, unit: str) -> Match | None:
             )
             if (len(name_key(core)) > 1) and (match := exact(core)):
                 label = " ".join(rest)
+                if _PRIMED.search(label):
+                    continue
                 if is_true(label) and f"true {match.quantity}" in COLUMNS:
-                    return Match(f"true {match.quantity}", _INEXACT - 1)
+                    return Match(f"true {match.quantity}", INEXACT - 1)
+                if match.quantity == "strain" and _DOUBLE.intersection(words(label)):
+                    return Match("double strain", INEXACT - 1)
                 qualified = _QUALIFIERS.intersection(words(label)) - (
                     {"at", "bei"} if re.search(r"\d", label) and "%" not in label else set()
                 )
@@ -221,7 +230,7 @@ def recognise(name: str, unit: str) -> Match | None:
                     if qualified or ("/" in label and not re.search(r"\d", label))
                     else Match(
                         match.quantity,
-                        match.rank + _INEXACT + 200 * bool(_TRAVEL.intersection(words(label))),
+                        match.rank + INEXACT + 200 * bool(_TRAVEL.intersection(words(label))),
                         label,
                     )
                 )
@@ -230,6 +239,13 @@ def recognise(name: str, unit: str) -> Match | None:
 
 def is_true(text: str) -> bool:
     return bool(_TRUE.intersection(words(text)))
+
+
+def is_travel(name: str, quantity: str) -> bool:
+    """Whether a column follows the grips, and not the gauge marks."""
+    if quantity == "displacement":
+        return not _GAUGE.intersection(words(name))
+    return quantity == "strain" and len(words(name)) > 1 and bool(_TRAVEL.intersection(words(name)))
 
 
 def is_unclaimed(name: str) -> bool:

@@ -57,8 +57,14 @@ class Problems:
         x, weight = self.x[:, None], self.weight[:, None]
         if not linear:
             return values, _finite((self.law(x, values) - self.y[:, None]) * weight)
-        one_each = values[:, :, None] + np.eye(len(parameters))[linear]
-        terms = _finite(self.law(x[:, None], one_each) * weight[:, None])
+        # Only the linear ones vary along the axis of terms, so the costly part is computed once.
+        one_each = np.eye(len(parameters))[linear]
+        arguments = (
+            one_each[:, [j]] if j in linear else values[..., j, None, None]
+            for j in range(len(parameters))
+        )
+        with np.errstate(all="ignore"):
+            terms = _finite(self.law.function(x[:, None], *arguments) * weight[:, None])
         target = self.y[:, None] * weight
         positive = np.array([parameters[j].low == 0 for j in linear])
         values[..., linear] = factors = _linear_fit(terms, target, positive)

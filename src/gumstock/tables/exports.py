@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import timedelta
 from itertools import islice
 
 import numpy as np
 
 from gumstock.arrays import Floats
 from gumstock.errors import InputError
+from gumstock.tables.clocks import is_clock, pointed_seconds, read_clock
 from gumstock.tables.files import Table
 from gumstock.tables.grid import Cell, as_text
 from gumstock.tables.numbers import LARGEST, Kind, decimal_marks, is_number, read_numbers
@@ -20,7 +21,6 @@ _MOST_LISTED = 60
 _GROUPED = re.compile(
     r"(?=.*\.)(?=(?:.* )?[1-9]\d\d(?: |$))(?: ?-?(?:0|[1-9]\d{0,2}(?:\.\d{3})?)(?![\d.]))+"
 )
-_CLOCK = re.compile(r"\s*(?:(\d{1,9}):)?(\d{1,9}):(\d\d(?:[.,]\d+)?)\s*")
 
 
 @dataclass(frozen=True)
@@ -52,56 +52,38 @@ class NumberBlock:
         cells = self.columns[column]
         return any(
             is_number(cell.strip() if isinstance(cell, str) else cell)
-            for cell in [*cells[:5], *cells[:: len(cells) // 50 + 1]]
+            for cell in [*cells[:5], *_some(cells, 50)]
         )
 
     def numbers(self, column: int) -> tuple[Floats, str | None, list[int]]:
         """The values; their unit, where the cells themselves give it; and the unreadable rows."""
-        cells = self.columns[column]
+        cells, header = self.columns[column], f"{self.names[column]} {self.units[column]}"
         first = next((cell for cell in cells if as_text(cell)), None)
-        if isinstance(first, timedelta) or _CLOCK.fullmatch(str(first)):
-            return _clock(cells)
-        sample = "".join(map(str, cells[:: len(cells) // 50 + 1]))
-        marks: set[str] = set()
+        if is_clock(first):
+            return read_clock(cells, header)
+        values, bad = self._decimals(cells)
+        if (seconds := pointed_seconds(values, header)) is not None:
+            return seconds, "s", bad
+        return values, "%" if str(first).strip().endswith("%") else None, bad
+
+    def _decimals(self, cells: Sequence[Cell]) -> tuple[Floats, list[int]]:
+        sample = "".join(map(str, _some(cells, 50)))
         # Whole numbers below a thousand, and then '1.785': the point may group thousands.
-        grouped = bool(
-            _GROUPED.fullmatch(
-                " ".join(str(c).strip() for c in cells[:: len(cells) // 200 + 1] if c)
-            )
-        )
+        grouped = _GROUPED.fullmatch(" ".join(str(c).strip() for c in _some(cells, 200) if c))
+        marks: set[str] = set()
         if "," in sample or grouped:
-            marks = decimal_marks(
-                as_text(cell)
-                for other in self.columns
-                for cell in other[:: len(other) // 20 + 1]
-                if isinstance(cell, str)
-            )
-        try:
-            if marks != {","} and "," not in sample and not (grouped and not marks):
-                return (
-                    _finite(
-                        np.array([np.nan if c in ("", None) else c for c in cells], dtype=float)
-                    ),
-                    None,
-                    [],
-                )
+            texts = (c for other in self.columns for c in _some(other, 20) if isinstance(c, str))
+            marks = decimal_marks(map(as_text, texts))
+        with suppress(ValueError, TypeError):  # NumPy reads a plain column far quicker
+            if marks != {","} and "," not in sample and (marks or not grouped):
+                return _finite([np.nan if c in ("", None) else c for c in cells]), []
             if marks == {","} and "." not in sample:
-                return (
-                    _finite(
-                        np.array([str(c or "nan").replace(",", ".") for c in cells], dtype=float)
-                    ),
-                    None,
-                    [],
-                )
-        except (ValueError, TypeError):
-            pass
+                return _finite([str(c or "nan").replace(",", ".") for c in cells]), []
         stripped = [cell.strip() or None if isinstance(cell, str) else cell for cell in cells]
         readings = read_numbers(stripped, "", marks)
         values = np.array([np.nan if reading.side else reading.value for reading in readings])
-        bad = [
-            i for i, r in enumerate(readings) if r.kind in (Kind.UNCLEAR, Kind.WORDS, Kind.BROKEN)
-        ]
-        return values, "%" if str(first).strip().endswith("%") else None, bad
+        unreadable = (Kind.UNCLEAR, Kind.WORDS, Kind.BROKEN)
+        return values, [i for i, reading in enumerate(readings) if reading.kind in unreadable]
 
 
 @dataclass(frozen=True)
@@ -128,26 +110,13 @@ def read_export(table: Table, words: Words, encoding: str | None = None) -> Expo
     return Export(blocks, details)
 
 
-def _finite(values: Floats) -> Floats:
+def _some(cells: Sequence[Cell], count: int) -> Sequence[Cell]:
+    return cells[:: len(cells) // count + 1]
+
+
+def _finite(cells: Sequence[Cell]) -> Floats:
+    values = np.array(cells, dtype=float)
     return np.where(np.abs(values) < LARGEST, values, np.nan)
-
-
-def _clock(cells: Sequence[Cell]) -> tuple[Floats, str | None, list[int]]:
-    def seconds(cell: Cell) -> float:
-        if isinstance(cell, timedelta):
-            return cell.total_seconds()
-        if clock := _CLOCK.fullmatch(str(cell)):
-            return (
-                3600 * int(clock[1] or 0) + 60 * int(clock[2]) + float(clock[3].replace(",", "."))
-            )
-        return np.nan
-
-    values = np.array([seconds(cell) for cell in cells])
-    bad = [i for i in np.flatnonzero(np.isnan(values)).tolist() if as_text(cells[i])]
-    # A spreadsheet takes 3:45 for hours and minutes, so whole minutes throughout may be seconds.
-    if any(isinstance(cell, timedelta) for cell in cells) and not np.nansum(values.round(3) % 60):
-        return values / 60, "", bad
-    return values, "s", bad
 
 
 def _blocks(page: Page, words: Words) -> Iterator[NumberBlock]:

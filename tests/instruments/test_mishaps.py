@@ -1,0 +1,225 @@
+"""Synthetic tests in which something goes wrong, or which a machine logs in its own way."""
+
+from datetime import datetime, timedelta
+
+import numpy as np
+import pandas as pd
+import pytest
+from exports import cure_curve, export, kraus, only, said
+from pytest import approx
+
+import gumstock
+
+SECONDS = np.arange(0, 1200, 6)
+MINUTES = SECONDS / 60
+TORQUE = cure_curve(MINUTES)
+T90 = approx(2 + np.log(10) / 0.8, rel=2e-3)
+STRAIN = np.arange(0, 401.0)
+STRESS = 0.02 * STRAIN  # so M100 is 2, and the strength 8
+AMPLITUDES = np.geomspace(0.1, 100, 16)
+CELSIUS = np.arange(-80, 80.0)
+STORAGE = 10 + 1000 / (1 + np.exp((CELSIUS + 45) / 4))
+TAN_DELTA = 0.1 + np.exp(-(((CELSIUS + 40) / 10) ** 2))
+
+
+def changed(values, at, to):
+    values = values.copy()
+    values[at] = to
+    return values
+
+
+def pull(strain, stress):
+    answer = gumstock.measure("tensile", export("a.csv", "Strain (%),Stress (MPa)", strain, stress))
+    (row,) = answer.rows
+    return [row.properties[key] for key in ("M100", "strength", "elongation")], said(answer)
+
+
+def time_of_day(hour, minute):
+    start = datetime(2020, 1, 1, hour, minute)
+    return lambda s: f"{start + timedelta(seconds=s):%H:%M:%S}"
+
+
+@pytest.mark.parametrize(
+    ("header", "spelled"),
+    [
+        ("Time (m.m)", lambda s: f"{s / 60:.2f}"),
+        ("Time (m.s)", lambda s: f"{s // 60}.{s % 60:02}"),
+        ("Time (min:sec)", lambda s: f"{s // 60}:{s % 60:02}"),
+        ("Time (mm:ss:cc)", lambda s: f"{s // 60:02}:{s % 60:02}:00"),
+        ("Time", time_of_day(13, 50)),
+        ("Time", time_of_day(23, 57)),
+    ],
+)
+def test_each_way_of_writing_the_time(header, spelled):
+    path = export("a.csv", f"{header},S' (dNm)", list(map(spelled, SECONDS.tolist())), TORQUE)
+    assert only("cure", path).properties["t90"] == T90
+
+
+def test_hours_and_minutes_are_not_minutes_and_seconds():
+    clock = [f"{s // 60}:{s % 60:02}" for s in SECONDS]
+    row = only("cure", export("a.csv", "Time (h:mm),S' (dNm)", clock, TORQUE))
+    assert row.properties["t90"] / 60 == T90
+
+
+@pytest.mark.parametrize(("at", "to"), [(150, 24), (150, 0.4), (slice(3), [0.3, 25, 20])])
+def test_a_spike_is_neither_the_lowest_torque_nor_the_highest(at, to):
+    row = only("cure", export("a.csv", "Time (min),S' (dNm)", MINUTES, changed(TORQUE, at, to)))
+    assert [row.properties[key] for key in ("ML", "MH", "t90")] == [
+        1.5,
+        approx(13.5, abs=1e-3),
+        T90,
+    ]
+
+
+def test_a_table_of_cure_times_is_no_curve():
+    summary = "Time (min),Torque (dNm)\n2.1,2.7\n2.4,5.1\n2.9,7.5\n3.5,9.9\n4.9,12.3\n"
+    path = export("a.csv", f"{summary}\nTime (min),S' (dNm)", MINUTES, TORQUE)
+    assert only("cure", path).properties["t90"] == T90
+
+
+def test_a_cure_between_two_cooler_steps():
+    torque = np.concatenate([[4] * 50, TORQUE, [17] * 50])
+    celsius = np.repeat([100, 160, 60], [50, 200, 50])
+    path = export("a.csv", "Time (min),S' (dNm),Temp (C)", np.arange(300) / 10, torque, celsius)
+    row = only("cure", path)
+    assert (row.properties["t90"], row.conditions["temperature"]) == (T90, 160)
+
+
+def test_the_viscous_torque_is_no_second_specimen():
+    path = export(
+        "a.csv", "Tempo (min),Coppia S' (dNm),Coppia S'' (dNm)", MINUTES, TORQUE, TORQUE / 4
+    )
+    assert only("cure", path).properties["ML"] == 1.5
+
+
+def test_the_mooney_minimum_comes_after_the_rotor_is_up_to_speed():
+    minutes = np.arange(601) / 120
+    turning = np.maximum(minutes - 1, 0)
+    viscosity = (55 + 35 * np.exp(-2 * turning)) * -np.expm1(-50 * turning)
+    row = only("mooney", export("a.csv", "Time (min),Mooney", minutes, viscosity))
+    assert row.properties["minimum"] == approx(55 + 35 * np.exp(-8), abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("grips", "gauge", "per_percent"),
+    [
+        ("Stroke (mm)", "Ext.1 (mm)", 0.25),
+        ("Stroke Strain (%)", "Ext.1(Strain) (%)", 1),
+        ("Nominal strain (%)", "Strain (%)", 1),
+        ("Tensile strain (Extension) (%)", "Extensometer (mm)", 0.25),
+        ("Set strain (%)", "Actual strain (%)", 1),
+    ],
+)
+def test_an_extensometer_counts_before_the_grips(grips, gauge, per_percent):
+    header = f"{grips},{gauge},Stress (MPa)"
+    path = export("a.csv", header, 1.7 * STRAIN, per_percent * STRAIN, STRESS)
+    answer = gumstock.measure("tensile", path, length=25)
+    assert answer.rows[0].properties["M100"] == approx(2) and "dumbbell" not in said(answer)
+
+
+def test_a_strain_from_the_grips_alone_is_doubted():
+    path = export("a.csv", "Tensile strain (Extension) (%),Stress (MPa)", STRAIN, STRESS)
+    assert "dumbbell" in said(gumstock.measure("tensile", path))
+
+
+@pytest.mark.parametrize(
+    ("strain", "stress"),
+    [
+        (np.arange(0, 431.0), np.append(np.zeros(30), STRESS)),
+        (STRAIN, changed(STRESS, 150, 40)),
+        (changed(STRAIN, 150, 999), STRESS),
+        (changed(STRAIN, 150, 0), STRESS),
+        ([*STRAIN, 690, 700], [*STRESS, 7.5, 0]),
+        ([*STRAIN, 300, 100, 0, 0.1, 0, 0], [*STRESS, 5, 2, 0, 0.01, 0, 0]),
+        (-STRAIN, -STRESS),
+    ],
+    ids=["slack", "load spike", "strain spike", "dropout", "flies apart", "snaps back", "negative"],
+)
+def test_a_pull_is_read_through(strain, stress):
+    assert pull(strain, stress)[0] == approx([2, 8, 400])
+
+
+def test_a_soft_start_is_no_slack():
+    assert pull(STRAIN, 2 * (STRAIN / 100) ** 2.5)[0] == approx([2, 64, 400])
+
+
+@pytest.mark.parametrize("after", [150, np.nan])
+def test_an_extensometer_that_is_taken_off_gives_no_elongation(after):
+    found, warnings = pull(np.where(STRAIN > 150, after, STRAIN), STRESS)
+    assert found == approx([2, 8, None]) and "extensometer" in warnings
+
+
+def test_a_slip_and_a_zero_that_is_off_are_named():
+    slipped = changed(STRESS, slice(295, 315), STRESS[295:315] * np.linspace(0.6, 1, 20))
+    assert "suddenly at 294%" in pull(STRAIN, slipped)[1]
+    assert "-0.50 MPa" in pull(np.arange(421.0), np.append(STRESS, np.zeros(20)) - 0.5)[1]
+
+
+def test_a_thickness_measured_three_times_counts_as_its_median():
+    header = "Thickness (mm),2.1,1.9,2.0\nWidth (mm),6\nStrain (%),Load (N)"
+    row = only("tensile", export("a.csv", header, STRAIN, 12 * STRESS))
+    assert row.properties["M100"] == approx(2)
+
+
+@pytest.mark.parametrize(
+    ("header", "factor"), [("Strain (% SSA)", 1), ("Strain (% DSA)", 2), ("Strain pk-pk (%)", 2)]
+)
+def test_single_and_double_amplitudes(header, factor):
+    path = export("a.csv", f"{header},G' (kPa)", factor * AMPLITUDES, kraus(AMPLITUDES))
+    assert only("payne", path).properties["gamma_c"] == approx(4)
+
+
+@pytest.mark.parametrize(
+    ("strain", "hertz", "count"),
+    [
+        (np.append([7.0] * 5, AMPLITUDES), [1] * 21, 1),
+        (np.tile([0.1, 1, 10, 100], 2), [1] * 8, 2),
+        (np.repeat(AMPLITUDES, 2), [1, 10] * 16, 2),
+    ],
+    ids=["conditioned first", "two short sweeps", "two frequencies in turn"],
+)
+def test_which_readings_make_a_sweep(strain, hertz, count):
+    path = export("a.csv", "Strain (%),Freq (Hz),G' (kPa)", strain, hertz, kraus(strain))
+    assert list(gumstock.measure("payne", path).to_frame()["G_first"]) == approx(
+        [kraus(0.1)] * count
+    )
+
+
+def test_a_multiplier_in_a_header_leaves_the_unit_open():
+    frame = pd.DataFrame({"T (°C)": CELSIUS, "E' x 10^6 (Pa)": STORAGE, "tan d": TAN_DELTA})
+    assert only("dma", frame).properties["modulus_glassy"] is None
+    told = only("dma", frame, units={"modulus": "MPa"})
+    assert told.properties["modulus_glassy"] == approx(STORAGE[0])
+
+
+def test_a_spike_and_the_noise_after_a_break_make_no_tan_delta():
+    ratio = changed(changed(TAN_DELTA, 140, 0.4), slice(-8, None), [3, -5, 9, 2, -1, 6, -4, 2])
+    found = only("dma", export("a.csv", "T (°C),E' (MPa),tan d", CELSIUS, STORAGE, ratio))
+    assert [found.properties[key] for key in ("Tg_tan_delta", "tan_delta_60C")] == approx(
+        [-40, 0.1]
+    )
+
+
+def test_a_frequency_between_two_ramps_is_named():
+    columns = np.tile(CELSIUS, 2), np.repeat([1, 10], len(CELSIUS)), np.tile(TAN_DELTA, 2)
+    path = export("a.csv", "T (°C),f (Hz),tan d", *columns)
+    assert "no readings at 5 Hz" in said(gumstock.measure("dma", path, frequency=5))
+
+
+def test_a_spike_in_a_hold_or_a_loop_is_left_out():
+    time = np.arange(1.0, 1201)
+    hold = export("a.csv", "Time (s),Stress (kPa)", time, changed(500 * time**-0.1, 400, 3000))
+    assert only("relaxation", hold).properties["n_relax"] == approx(-0.1)
+    phase = time * np.pi / 50
+    stress = changed(np.sin(phase) + 0.15 * np.cos(phase), 1150, 30)
+    loop = export("b.csv", "Time (s),Strain (%),Stress (MPa)", time, np.sin(phase), stress)
+    assert only("loop", loop).properties["tan_delta"] == approx(0.15, abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_stress_that_only_scatters_is_no_relaxation(seed):
+    time = np.arange(1.0, 1201)
+    stress = np.random.default_rng(seed).normal(1, 0.001, len(time))
+    path = export("a.csv", "Time (s),Strain (%),Stress (MPa)", time, [25] * 1200, stress)
+    with pytest.raises(gumstock.InputError, match="does not decay"):
+        gumstock.measure("relaxation", path)
