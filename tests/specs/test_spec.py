@@ -6,6 +6,7 @@ from sheets import simple_frame, text, workbook
 
 import gumstock
 from gumstock import InputError
+from gumstock.specs.facts import in_the_labs_names
 from gumstock.specs.limits import Line, overall_desirability, spec_lines
 
 TOML = """
@@ -91,7 +92,12 @@ def test_a_spec_sheet_in_the_datas_workbook_is_used():
         ("[propertys]\nhardness = { min = 65 }", "Did you mean 'properties'"),
         ("[properties]\nhardness = 65", "in braces"),
         ("[properties]\nhardness = { min = nan }", "finite"),
-        ("[properties]\nhardness = { min = 60,5 }", "line 2.*\n.*with a point"),
+        ("[properties]\nhardness = { min = 60,5 }", "line 2.*\n.*not as 0,5"),
+        ("[properties]\ntensile >= 18", "a limit as a field"),
+        ("[properties]\ntensile = { goal = maximize }", "a word or a time in quotes"),
+        ("[properties]\ntensile = { min = 18, }", "no comma"),
+        ("[properties]\nTS = { min = 18 }\nTS = { max = 25 }", "line 3.*each name once"),
+        ("[rules]\nsum = { NR = 1 }\nmax = 50", "rules: must be a list.*two brackets"),
         ("[properties]\ntan δ = { max = 1 }", "in quotes"),
         ("[properties]\nhardness = { goal = 'best' }", "maximize, minimize or target"),
         ("[properties]\nhardness = {}", "give a min"),
@@ -143,3 +149,79 @@ def test_with_no_spec_the_error_holds_one_that_works(synthetic_example):
         gumstock.suggest(synthetic_example[0])
     starter = tomllib.loads(str(error.value).partition("\n\n")[2])
     assert len(gumstock.suggest(synthetic_example[0], starter).rows) == 4
+
+
+PSI = 0.45359237 * 9.80665 / 25.4**2  # in MPa
+CUSTOMERS = {
+    "method and unit": [
+        ["No.", "Test", "Test method", "Unit", "Min.", "USL"],
+        [1, "Hardness", "ISO 48-4", "Shore A", 60, 66],
+        [2, "Tensile", "ISO 37", "psi", 2000],
+    ],
+    "units in the names": [
+        ["Property", "Requirement"],
+        ["Hardness (Shore A)", "63 ± 3"],
+        ["Tensile (psi)", "2000 min"],
+        ["Elongation", "report"],
+    ],
+    "units in the cells": [
+        ["Eigenschaft", "Anforderung"],
+        ["Hardness", "60 – 66 ShA"],
+        ["Tensile", "2000 psi min."],
+    ],
+    "a tolerance, and a unit in the header": [
+        ["Property", "Target", "Tolerance", "Min (psi)"],
+        ["Hardness", 63, "± 3"],
+        ["Tensile", _, _, 2000],
+    ],
+    "across": [[_, "Hardness", "Tensile (psi)"], ["Min", 60, 2000], ["Max", 66]],
+}
+
+
+@pytest.mark.parametrize("layout", CUSTOMERS)
+def test_a_customers_spec_sheet(layout):
+    lab = gumstock.read_lab(text("id,NR,Hardness (Shore A),Tensile (MPa)\nA,100,60,20\n"))
+    spec = gumstock.read_spec(workbook(Spec=CUSTOMERS[layout]))
+    for same in (spec, in_the_labs_names(spec, lab)):
+        hardness, tensile = spec_lines(same, lab)
+        assert (hardness.low, hardness.high, tensile.low) == (60, 66, pytest.approx(2000 * PSI))
+
+
+def test_a_name_in_a_unit_that_does_not_convert_is_refused():
+    sheet = text("id,NR,Hardness (Shore A)\nA,100,60\n")
+    with pytest.raises(InputError, match="'Shore D' cannot be converted to 'Shore A'"):
+        gumstock.check(sheet, {"properties": {"Hardness (Shore D)": {"min": 55}}})
+
+
+def test_limits_under_an_ageing_are_not_for_the_unaged_result():
+    rows = [["Property", "Min"], ["Original"], ["Tensile", 18], ["Aged 70 h"], ["Tensile", 15]]
+    spec = gumstock.read_spec(workbook(Spec=rows, merge=["A4:B4"]))
+    assert {name: line.min for name, line in spec.properties.items()} == {
+        "Tensile": 18,
+        "Tensile (Aged 70 h)": 15,
+    }
+
+
+def test_a_price_and_a_volume_in_their_headers_units():
+    spec = gumstock.read_spec(
+        workbook(
+            Spec_inputs=[["Input", "Price (EUR/t)"], ["NR", 1900]],
+            Spec_mixer=[["Volume (ml)", 390], ["Fill factor", 0.75]],
+        )
+    )
+    assert (spec.inputs["NR"].price, spec.mixer.volume) == (1.9, pytest.approx(0.39))
+
+
+def test_a_limit_shown_as_a_percentage_or_saved_as_unicode_text():
+    shown = workbook(Spec=[["Property", "Min"], ["Elongation", 4.5]], formats={"B2": "0%"})
+    saved = text("Property\tMin\r\nElongation\t450%\r\n", "spec.txt", "utf-16")
+    assert [gumstock.read_spec(s).properties["Elongation"].min for s in (shown, saved)] == [450] * 2
+
+
+def test_a_price_list_called_ingredients_holds_beside_a_spec():
+    name = workbook(
+        Lab=[["Mix", "NR", "Hardness"], ["A", 100, 60]],
+        Ingredients=[["Ingredient", "Price"], ["NR", 1.9], ["TBBS", 4]],
+    )
+    for spec in (None, {"properties": {"hardness": {"min": 55}}}):
+        assert gumstock.read_lab(name, spec).inputs[0].price == 1.9

@@ -169,3 +169,7 @@ def test_a_number_too_large_to_add_up(huge):
 def test_toml_that_python_cannot_hold(value):
     with pytest.raises(InputError, match="not valid TOML"):
         gumstock.read_spec(text(f"a = {value}", "spec.toml"))
+
+
+def test_an_xlsb_file_says_that_its_percentages_cannot_be_seen():
+    assert warnings_about(workbook(ROWS, "lab.XLSB"), "450%", "save the file as xlsx")

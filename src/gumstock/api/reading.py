@@ -69,7 +69,10 @@ def read_spec(spec: SpecLike, encoding: str | None = None) -> Spec:
         return Spec.parse(spec, "the spec")
     if not isinstance(spec, str | PathLike):
         raise InputError(f"A spec is a file's path or a dict, not a {type(spec).__name__}.")
-    if not is_spreadsheet(read_bytes(spec)) and Path(spec).suffix.lower() not in (".csv", ".tsv"):
+    data = read_bytes(spec)
+    ending = Path(spec).suffix.lower()
+    is_table = ending in (".csv", ".tsv") or (ending == ".txt" and b"=" not in data)
+    if not (is_table or is_spreadsheet(data)):
         return Spec.parse(read_toml(spec, encoding), str(spec))
     grids = read_grids(spec, encoding)
     found = read_spec_sheets(sort_sheets(grids).spec or grids[: len(grids) == 1], str(spec))
@@ -138,6 +141,11 @@ def _read_file(
         )
     if options.get("encoding") and grids and grids[0].sheet:
         notes.append(f"--encoding is for text files; {source} is a spreadsheet and needs none.")
+    if source.casefold().endswith(".xlsb"):
+        notes.append(
+            f"{source}: gumstock cannot see the formats of an xlsb file, so it reads a cell shown "
+            "as 450% as 4.5. If any cell is shown as a percentage, save the file as xlsx."
+        )
     catalogue = load_catalogue(options.get("catalogue"), options.get("encoding"))
     flags = {"inputs": None, "properties": Role.PROPERTY, "ignore": Role.NOTE}
     names = {flag: split_names(options.get(flag)) for flag in flags}

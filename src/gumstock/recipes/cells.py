@@ -1,5 +1,6 @@
 """Reading each column's cells for its role: amounts, settings, results and totals."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from math import nan
@@ -16,13 +17,18 @@ from gumstock.recipes.lab import Input, Lab
 from gumstock.recipes.roles import TOTAL_TOLERANCE, Role
 from gumstock.tables.grid import Broken, Cell, as_text
 from gumstock.tables.names import name_key
-from gumstock.tables.numbers import Kind, Reading, is_placeholder
+from gumstock.tables.numbers import BLANK, Kind, Reading, is_placeholder
 from gumstock.wording import exact, listed
 
 
 class CellReader:
     def __init__(self, rows: list[Row], catalogue: Catalogue) -> None:
         self.rows, self.catalogue = rows, catalogue
+        # Most cells of a long history are blank, so each column lists its own.
+        self.filled: dict[Column, list[tuple[int, int, int]]] = defaultdict(list)
+        for i, row in enumerate(rows):
+            for column, (k, record) in row.cells.items():
+                self.filled[column].append((i, k, record))
         self.notes: list[str] = []
         self.unavailable: list[tuple[Row, Column]] = []
         self.remarks: dict[str, list[Cell]] = {}  # words typed in place of a result
@@ -75,9 +81,10 @@ class CellReader:
 
     def readings(self, column: Column) -> list[Reading]:
         parts = [block.numbers(part) for block, part in column.parts]
-        spots = [row.cells.get(column) for row in self.rows]
-        blank = Reading(Kind.BLANK)
-        return [blank if at is None else parts[at[0]][at[1]] for at in spots]
+        readings = [BLANK] * len(self.rows)
+        for i, k, record in self.filled[column]:
+            readings[i] = parts[k][record]
+        return readings
 
     def labels(self, columns: list[Column]) -> dict[str, list[Cell]]:
         labels: dict[str, list[Cell]] = {}
@@ -97,7 +104,8 @@ class CellReader:
         if (values < 0).sum() >= max(2, len(values) / 10) and column.unit != "phr":
             column.role = Role.SETTING
         weighed = column.role is Role.INGREDIENT
-        for row, reading in zip(self.rows, readings, strict=True):
+        for i, *_ in self.filled[column]:
+            row, reading = self.rows[i], readings[i]
             if reading.kind is Kind.BLANK or (reading.value >= 0 and not reading.side):
                 continue
             if reading.kind is Kind.NOT_AVAILABLE:
@@ -155,7 +163,8 @@ class CellReader:
 
     def results(self, column: Column) -> list[tuple[float, float, float]]:
         readings = self.readings(column)
-        for i, (row, reading) in enumerate(zip(self.rows, readings, strict=True)):
+        for i, *_ in self.filled[column]:
+            row, reading = self.rows[i], readings[i]
             if reading.kind is Kind.UNCLEAR:
                 raise InputError(f"{self.place(row, column)}: {reading.problem}")
             if reading.kind in (Kind.WORDS, Kind.BROKEN):

@@ -222,9 +222,8 @@ class Lab:
         )
 
     def recipe(self, x: Floats) -> dict[str, float | str | None]:
-        return {
-            column.name: column.shown(value) for column, value in zip(self.inputs, x, strict=True)
-        }
+        values = zip(self.inputs, np.asarray(x).tolist(), strict=True)
+        return {column.name: column.shown(value) for column, value in values}
 
     def to_frame(self) -> DataFrame:
         """Inputs and results by compound id. A bound such as >600 is no value, so it is NaN."""

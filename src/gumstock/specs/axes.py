@@ -10,6 +10,7 @@ from gumstock.recipes.lab import Input
 from gumstock.specs.limits import in_column_unit
 from gumstock.specs.rules import Axis
 from gumstock.specs.spec import InputSpec
+from gumstock.tables.forms import typed_number
 from gumstock.tables.names import did_you_mean, name_key
 from gumstock.wording import exact, listed
 
@@ -74,12 +75,9 @@ def stated_axis(column: Input, entry: InputSpec, place: str) -> Axis:
         return _text_axis(column, np.arange(len(column.levels), dtype=float), entry, place)
 
     def number(value: float | str) -> float:
-        try:
-            converted = in_column_unit(float(value), entry.unit, column, place)
-        except InputError:
-            raise
-        except ValueError:
-            raise InputError(f"{place}: '{value}' is text, but the column holds numbers.") from None
+        if isinstance(value, str):
+            value = typed_number(value, f"{place} (a column of numbers)")
+        converted = in_column_unit(value, entry.unit, column, place)
         if converted < 0 and column.is_ingredient:
             raise InputError(f"{place}: {exact(converted)} is not an amount. Enter zero or more.")
         return converted

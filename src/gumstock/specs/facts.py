@@ -3,21 +3,24 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import inf
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from gumstock.errors import InputError
-from gumstock.recipes.catalogue import SETTING_CLASSES
+from gumstock.recipes.catalogue import SETTING_CLASSES, Catalogue
 from gumstock.recipes.columns import Choice
 from gumstock.recipes.describe import with_catalogue_facts
 from gumstock.recipes.lab import Input, Lab, Named
 from gumstock.recipes.lookup import candidates, find_columns
 from gumstock.recipes.roles import Role
 from gumstock.recipes.sums import settle_polymers
-from gumstock.specs.spec import InputSpec, Spec
+from gumstock.specs.spec import InputSpec, PropertySpec, Spec
 from gumstock.tables.names import did_you_mean
+from gumstock.tables.units import same_unit, split_header
 from gumstock.wording import exact
+
+E = TypeVar("E", InputSpec, PropertySpec)
 
 
 def column_choices(spec: Spec) -> list[Choice]:
@@ -40,8 +43,25 @@ def column_choices(spec: Spec) -> list[Choice]:
 
 
 def input_entries(spec: Spec, lab: Lab) -> dict[int, InputSpec]:
-    found = find_columns(list(spec.inputs), lab.inputs, lab.catalogue, f"{spec.source}, inputs")
-    return dict(zip(found, spec.inputs.values(), strict=True))
+    return _by_column(spec.inputs, lab.inputs, lab.catalogue, f"{spec.source}, inputs")
+
+
+def property_entries(spec: Spec, lab: Lab) -> dict[int, PropertySpec]:
+    return _by_column(spec.properties, lab.properties, lab.catalogue, f"{spec.source}, properties")
+
+
+def _by_column(
+    entries: dict[str, E], columns: Sequence[Named], catalogue: Catalogue, place: str
+) -> dict[int, E]:
+    """A name such as 'Tensile (psi)' gives the unit of its numbers."""
+    by_column = {}
+    found = find_columns(list(entries), columns, catalogue, place)
+    for j, (name, entry) in zip(found, entries.items(), strict=True):
+        unit, column = split_header(name)[1], columns[j]
+        differs = unit and column.unit and not same_unit(unit, column.unit)
+        stated = differs and entry.unit is None and name != column.name
+        by_column[j] = entry.model_copy(update={"unit": unit}) if stated else entry
+    return by_column
 
 
 def with_facts(lab: Lab, spec: Spec) -> Lab:
@@ -49,14 +69,14 @@ def with_facts(lab: Lab, spec: Spec) -> Lab:
     for name, entry in spec.inputs.items():
         if isinstance(entry.value, float) and not candidates(name, lab.inputs, lab.catalogue):
             lab = _with_constant(lab, name, entry.value)
-    inputs, declared = list(lab.inputs), []
+    inputs, declared, oil_stated = list(lab.inputs), [], []
     for j, entry in input_entries(spec, lab).items():
-        inputs[j] = _described(inputs[j], entry, f"{spec.source}, inputs, {inputs[j].name}")
+        name = inputs[j].name
+        inputs[j] = _described(inputs[j], entry, f"{spec.source}, inputs, {name}")
         if entry.class_ == "polymer" or entry.oil is not None:
-            declared.append(inputs[j].name)
-    extended = [
-        lab.inputs[j].name for j, entry in input_entries(spec, lab).items() if entry.oil is not None
-    ]
+            declared.append(name)
+        if entry.oil is not None:
+            oil_stated.append(name)
     properties = list(lab.properties)
     for name, line in spec.properties.items():
         for j in candidates(name, properties, lab.catalogue):
@@ -66,7 +86,7 @@ def with_facts(lab: Lab, spec: Spec) -> Lab:
             ):
                 properties[j] = replace(properties[j], low=-inf)
     return settle_polymers(
-        replace(lab, inputs=tuple(inputs), properties=tuple(properties)), declared, extended
+        replace(lab, inputs=tuple(inputs), properties=tuple(properties)), declared, oil_stated
     )
 
 
@@ -107,18 +127,21 @@ def _with_constant(lab: Lab, name: str, value: float) -> Lab:
 def in_the_labs_names(spec: Spec, lab: Lab) -> Spec:
     """The same spec with every name spelled as its column is."""
 
-    def renamed(names: Iterable[str], columns: Sequence[Named]) -> list[str]:
-        return [
-            columns[j].name for j in find_columns(list(names), columns, lab.catalogue, spec.source)
-        ]
+    def renamed(names: Iterable[str]) -> list[str]:
+        found = find_columns(list(names), lab.inputs, lab.catalogue, spec.source)
+        return [lab.inputs[j].name for j in found]
 
-    def rekeyed(entries: dict[str, Any], columns: Sequence[Named]) -> dict[str, Any]:
-        return dict(zip(renamed(entries, columns), entries.values(), strict=True))
-
-    typed = spec.model_dump(exclude_unset=True, exclude_none=True)
-    typed["properties"] = rekeyed(typed.get("properties", {}), lab.properties)
-    typed["inputs"] = rekeyed(typed.get("inputs", {}), lab.inputs)
+    typed = spec.model_copy(
+        update={
+            "properties": {
+                lab.properties[j].name: e for j, e in property_entries(spec, lab).items()
+            },
+            "inputs": {lab.inputs[j].name: e for j, e in input_entries(spec, lab).items()},
+        }
+    ).model_dump(exclude_unset=True, exclude_none=True)
     for rule in typed.get("rules", ()):
-        for field in rule.keys() & {"sum", "ratio", "of"}:
-            rule[field] = (rekeyed if field == "sum" else renamed)(rule[field], lab.inputs)
+        if "sum" in rule:
+            rule["sum"] = dict(zip(renamed(rule["sum"]), rule["sum"].values(), strict=True))
+        for field in rule.keys() & {"ratio", "of"}:
+            rule[field] = renamed(rule[field])
     return Spec.parse(typed, spec.source)

@@ -8,7 +8,7 @@ import numpy as np
 from gumstock.arrays import Floats
 from gumstock.errors import InputError
 from gumstock.recipes.lab import Lab, Named
-from gumstock.recipes.lookup import find_columns
+from gumstock.specs.facts import property_entries
 from gumstock.specs.spec import Spec
 from gumstock.tables.units import convert, same_unit
 from gumstock.wording import exact, listed, rounded
@@ -86,13 +86,10 @@ class Line:
             rounded(limit, 4) if len(exact(limit)) > 6 else exact(limit)
             for limit in np.nan_to_num([self.low, self.high], posinf=0, neginf=0)
         )
-        limits = (
-            f"{low} to {high}"
-            if self.low > -inf and self.high < inf
-            else f"≥ {low}"
-            if self.low > -inf
-            else f"≤ {high}"
-        )
+        if self.low == -inf:
+            limits = f"≤ {high}"
+        else:
+            limits = f"{low} to {high}" if self.high < inf else f"≥ {low}"
         aim = "" if self.target is None else f" {exact(round(self.target, 6))}"
         goal = f"{self.goal}{' to' * (self.goal != 'target' and bool(aim))}{aim}"
         return ", ".join([limits] * self.limited + [goal] * (self.goal is not None))
@@ -130,11 +127,9 @@ def in_column_unit(value: float, unit: str | None, column: Named, place: str) ->
 def spec_lines(spec: Spec, lab: Lab, skip_untested: bool = False) -> list[Line]:
     """A property with no results yet is an error, unless it is to be skipped."""
     lines = []
-    found = find_columns(
-        list(spec.properties), lab.properties, lab.catalogue, f"{spec.source}, properties"
-    )
-    for j, (name, entry) in zip(found, spec.properties.items(), strict=True):
-        column, place = lab.properties[j], f"{spec.source}, properties, {name}"
+    for j, entry in property_entries(spec, lab).items():
+        column = lab.properties[j]
+        place = f"{spec.source}, properties, {column.name}"
         if (entry.min, entry.max, entry.target, entry.goal) == (None,) * 4:
             raise InputError(f"{place}: give a min, a max, a target or a goal.")
         values = lab.y[lab.measured & np.isfinite(lab.y[:, j]), j]
@@ -153,8 +148,7 @@ def spec_lines(spec: Spec, lab: Lab, skip_untested: bool = False) -> list[Line]:
             target is not None and (low, high) == (None, None) and entry.goal in (None, "target")
         )
         if implied and target is not None:
-            # Where zero is just another value, as for a temperature, the target's size says
-            # nothing.
+            # Where zero is just another value, as for a Tg, the target's size says nothing.
             signed = target == 0 or values.min() < 0 < values.max()
             margin = _TOLERANCE * (max(abs(target), signed * np.ptp(values)) or 1.0)
             low, high = (float(f"{target + sign * margin:.8g}") for sign in (-1, 1))

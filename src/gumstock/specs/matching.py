@@ -4,7 +4,8 @@ import numpy as np
 
 from gumstock.errors import InputError
 from gumstock.recipes.lab import Lab
-from gumstock.recipes.lookup import find_columns, rows_named
+from gumstock.recipes.lookup import rows_named
+from gumstock.specs.facts import property_entries
 from gumstock.specs.limits import in_column_unit
 from gumstock.specs.spec import Spec
 from gumstock.wording import exact
@@ -15,10 +16,7 @@ def matching(spec: Spec, lab: Lab, compound: str) -> Spec:
     rows = rows_named(
         compound, lab, np.isfinite(lab.y).sum(axis=1) > 0, "--match", "sample with results"
     )
-    found = find_columns(
-        list(spec.properties), lab.properties, lab.catalogue, f"{spec.source}, properties"
-    )
-    own = dict(zip(found, spec.properties.values(), strict=True))
+    own = property_entries(spec, lab)
     properties = {}
     for j, prop in enumerate(lab.properties):
         line = own[j].model_dump(exclude_defaults=True) if j in own else {}

@@ -78,7 +78,7 @@ class Mixer(Form):
     fill_factor: Number = Field(default=0.7, gt=0, le=1)
 
 
-class Rule(Form):
+class RuleSpec(Form):
     sum: dict[str, Number] | None = Field(default=None, min_length=1)
     ratio: tuple[Name, Name] | None = None
     at_most: int | None = Field(default=None, ge=0)
@@ -113,7 +113,7 @@ class Spec(Form):
     properties: dict[str, PropertySpec] = Field(default_factory=dict)
     inputs: dict[str, InputSpec] = Field(default_factory=dict)
     cost: Cost = Field(default_factory=Cost)
-    rules: tuple[Rule, ...] = ()
+    rules: tuple[RuleSpec, ...] = ()
     mixer: Mixer = Field(default_factory=Mixer)
     _source: str = PrivateAttr("the spec")
 

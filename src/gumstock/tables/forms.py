@@ -17,8 +17,10 @@ from gumstock.wording import listed
 def _typed_number(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError("must be a number")
-    if not isinstance(value, str):
-        return value
+    return _parsed(value) if isinstance(value, str) else value
+
+
+def _parsed(value: str) -> float:
     [reading] = read_numbers([value.strip()], "", set())
     if reading.kind is not Kind.NUMBER or reading.side or reading.error > 0:
         raise ValueError(
@@ -34,7 +36,7 @@ Number = Annotated[float, BeforeValidator(_typed_number)]
 
 def typed_number(text: str, place: str) -> float:
     try:
-        return float(str(_typed_number(text)))
+        return _parsed(text)
     except ValueError as error:
         raise InputError(f"{place}: {error}.") from None
 
@@ -72,6 +74,13 @@ class Form(BaseModel):
 F = TypeVar("F", bound=Form)
 
 
+_WRONG_SHAPE = {
+    "model_type": "must be fields in braces, such as { min = 1, max = 2 }",
+    "dict_type": "must be names with their values in braces, such as { N330 = 1, silica = 1 }",
+    "tuple_type": 'must be a list, such as ["N220", "N330"], or headed in [[two brackets]]',
+}
+
+
 def validate(form: type[F], typed: object, source: str) -> F:
     try:
         return form.model_validate(typed)
@@ -79,9 +88,9 @@ def validate(form: type[F], typed: object, source: str) -> F:
         problems = []
         for problem in error.errors()[:5]:
             path = [f"no. {part + 1}" if isinstance(part, int) else part for part in problem["loc"]]
-            message = problem["msg"].removeprefix("Value error, ")
-            if problem["type"] == "model_type":
-                message = "must be fields in braces, such as { min = 1, max = 2 }"
+            message = _WRONG_SHAPE.get(problem["type"]) or re.sub(
+                "^Input should", "must", problem["msg"].removeprefix("Value error, ")
+            )
             problems.append(
                 ", ".join([source, *path]) + f": {message}" + "." * (message[-1] not in ".?")
             )
@@ -108,7 +117,10 @@ def one_of(spellings: Mapping[str, str]) -> Callable[[object], str]:
 _TOML_HINTS = {
     r"[“”‘’]": 'Use straight quotes (") in place of curly ones.',
     r"^```": "Remove the ``` lines that came with the copied text.",
-    r"=\s*-?\d+,\d": "Write decimals with a point: 0.5, not 0,5.",
+    r"=\s*-?(?:\d+,|\.)\d": "Write numbers as 0.5 or 2600: not as 0,5, .5 or 2,600.",
+    r"^[^=]*[<>≤≥]": "Write a limit as a field: tensile = { min = 18 }.",
+    r"=\s*(?:[^\W\d]|\d+:\d)": 'Put a word or a time in quotes: goal = "maximize", max = "7:30".',
+    r"[{,]$|,\s*}": "Close the braces on the same line, with no comma before the last one.",
     r'^[^"=#\[]*([^\s"=]\s+[^\s"=]|[^\x00-\x7f]|[()%])[^"=]*=': (
         'Put a name with spaces, brackets or Greek letters in quotes: "tan δ" = { ... }.'
     ),
@@ -118,6 +130,7 @@ _TOML_HINTS = {
 
 def read_toml(path: FilePath, encoding: str | None = None) -> dict[str, Any]:
     text = decode(read_bytes(path), str(path), encoding).replace("\u00a0", " ")
+    text += "\n"  # or a fault in the last line has no line number
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:  # also endless digits or brackets

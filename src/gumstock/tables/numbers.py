@@ -32,7 +32,7 @@ class Reading(NamedTuple):
 
 
 LARGEST = 1e30  # instruments write overflow as 1e38, and sums of squares must stay finite
-_BLANK = Reading(Kind.BLANK)
+BLANK = Reading(Kind.BLANK)
 _DIGITS = r"(?:\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?|\d[\d.,]*|[.,]\d+)(?:[eE][-+]?\d+)?"
 _QUANTITY = re.compile(
     rf"(?:(?P<side>[<>≤≥])=?|~|≈|ca\.?|approx\.?)? ?(?P<value>[-+]? ?{_DIGITS})(?P<plus>\+)?"
@@ -88,7 +88,9 @@ def decimal_marks(cells: Iterable[Cell]) -> set[str]:
     """The decimal marks that these cells use beyond doubt: '1,5' tells, '1,500' does not."""
     marks = set()
     for cell in set(cells):
-        if isinstance(cell, str) and (found := _QUANTITY.fullmatch(_plain(cell))):
+        if isinstance(cell, str) and _PLAIN.fullmatch(cell):
+            marks.update("." * ("." in cell))
+        elif isinstance(cell, str) and (found := _QUANTITY.fullmatch(_plain(cell))):
             digits = found["value"]
             mark = max(".,", key=digits.rfind)
             if digits.count(mark) == 1 and not _GROUPED[mark].fullmatch(digits) and is_number(cell):
@@ -164,7 +166,7 @@ class _Column:
     def _read(self, cell: Cell) -> Reading:
         match cell:
             case None:
-                return _BLANK
+                return BLANK
             case float() if abs(cell) < LARGEST:
                 return Reading(Kind.NUMBER, cell)
             case Broken():
@@ -182,7 +184,7 @@ class _Column:
             return Reading(Kind.NUMBER, float(cell))
         text = _plain(cell)
         if _DASH.fullmatch(text):
-            return _BLANK
+            return BLANK
         if _NOT_AVAILABLE.fullmatch(text):
             return Reading(Kind.NOT_AVAILABLE, problem=f"'{text}'")
         if clock := _CLOCK.fullmatch(text):

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable
-from itertools import accumulate
 
 from gumstock.tables import vocabulary
 from gumstock.tables.grid import Cell, Grid, as_text
@@ -181,7 +180,8 @@ class Records:
 
 def filled_down(ids: list[str]) -> list[str]:
     """An id may stand on its compound's first row only."""
-    return list(accumulate(ids, lambda above, own: own or above))
+    above = ""
+    return [above := own or above for own in ids]
 
 
 def _is_derived(label: str) -> bool:

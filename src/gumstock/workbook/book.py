@@ -7,6 +7,9 @@ from typing import Any
 
 from xlsxwriter import Workbook
 
+from gumstock.wording import SYNTHETIC
+
+INTERVAL = ("95% low", "95% high")
 STYLES: dict[str, dict[str, Any]] = {
     "header": {
         "bold": True,
@@ -69,6 +72,12 @@ class Book:
         self.add(header, "header")
         for row in rows:
             self.add(row)
+
+    def notes(self, lines: Iterable[str]) -> None:
+        """That the data is made up comes first."""
+        self.start("Notes", [150])
+        for line in sorted(dict.fromkeys(lines), key=lambda line: line != SYNTHETIC):
+            self.add([line])
 
     def close(self) -> bytes:
         self._book.close()

@@ -1,8 +1,7 @@
 """Predicted curves as a spreadsheet: one long table, which `curves` could read again."""
 
 from gumstock.results import Curves, HeldOutCurve
-from gumstock.wording import SYNTHETIC
-from gumstock.workbook.book import Book
+from gumstock.workbook.book import INTERVAL, Book
 
 
 def write_curves(answer: Curves) -> bytes:
@@ -25,12 +24,9 @@ def write_curves(answer: Curves) -> bytes:
         "Compound",
         answer.x_label,
         f"predicted {answer.y_label}",
-        "95% low",
-        "95% high",
+        *INTERVAL,
         *["measured"] * held_out,
     ]
     book.table("Held out" if held_out else "Predicted", header, lines)
-    book.start("Notes", [150])
-    for line in sorted(answer.warnings, key=lambda line: line != SYNTHETIC):
-        book.add([line])
+    book.notes(answer.warnings)
     return book.close()

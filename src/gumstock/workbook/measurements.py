@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from gumstock.instruments.curves import condition_text
 from gumstock.results import Measured, MeasuredCompound, MeasuredRow
-from gumstock.wording import SYNTHETIC
-from gumstock.workbook.book import Book
+from gumstock.workbook.book import INTERVAL, Book
 
 
 def write_measurements(answer: Measured) -> bytes:
@@ -18,17 +17,7 @@ def write_measurements(answer: Measured) -> bytes:
     if fits:
         book.table(
             "Fits",
-            [
-                "Name",
-                "Law",
-                "Parameter",
-                "Value",
-                "95% low",
-                "95% high",
-                "Determined",
-                "R²",
-                "Formula",
-            ],
+            ["Name", "Law", "Parameter", "Value", *INTERVAL, "Determined", "R²", "Formula"],
             (
                 [
                     name,
@@ -86,11 +75,7 @@ def write_measurements(answer: Measured) -> bytes:
                 for row in answer.derived
             ),
         )
-    book.start("Notes", [150])
-    for line in dict.fromkeys(
-        [*([SYNTHETIC] if SYNTHETIC in answer.warnings else []), answer.method, *answer.warnings]
-    ):
-        book.add([line])
+    book.notes([answer.method, *answer.warnings])
     return book.close()
 
 

@@ -47,7 +47,7 @@ def _is_ours(grids: Sequence[Grid]) -> bool:
     for grid in grids:
         for row in grid.rows if grid.sheet == schema.ABOUT else ():
             if row[0] == schema.FORMAT_LABEL:
-                if (version := as_text(row[-1])) != str(schema.FORMAT_VERSION):
+                if (version := "".join(map(as_text, row[1:2]))) != str(schema.FORMAT_VERSION):
                     raise InputError(
                         f"{grid.source} has workbook format {version or '(blank)'}, and this "
                         f"gumstock reads format {schema.FORMAT_VERSION}. Upgrade gumstock."

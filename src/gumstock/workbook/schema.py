@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable
 
-from gumstock.specs.spec import Cost, InputSpec, Mixer, PropertySpec, Rule
+from gumstock.specs.spec import Cost, InputSpec, Mixer, PropertySpec, RuleSpec
 from gumstock.tables.forms import Form
 
 FORMAT_VERSION = 1
@@ -27,7 +27,7 @@ COLUMN_FACTS = ("class", "price", "density", "oil", "stage")
 SPEC_TABLES: dict[str, tuple[type[Form], str | None]] = {
     "properties": (PropertySpec, "property"),
     "inputs": (InputSpec, "input"),
-    "rules": (Rule, None),
+    "rules": (RuleSpec, None),
     "cost": (Cost, None),
     "mixer": (Mixer, None),
 }

@@ -6,12 +6,16 @@ from typing import Any
 
 from gumstock.errors import InputError
 from gumstock.specs.spec import Spec
-from gumstock.tables.forms import validate
+from gumstock.tables import vocabulary
+from gumstock.tables.forms import typed_number, validate
 from gumstock.tables.grid import Broken, Cell, Grid, as_text
 from gumstock.tables.names import name_key, words
-from gumstock.tables.numbers import is_number, is_placeholder, read_numbers
-from gumstock.tables.units import split_header
-from gumstock.workbook.schema import LIST_FIELDS, ONE_ROW, SPEC_TABLES, split_items
+from gumstock.tables.numbers import is_number, is_placeholder
+from gumstock.tables.units import per_kg, split_header, usual_spelling
+from gumstock.tables.vocabulary import is_aged, is_as_made, says
+from gumstock.wording import listed
+from gumstock.workbook import spec_cells
+from gumstock.workbook.schema import SPEC_TABLES
 
 _SPEC_WORDS = {"spec", "specs", "specification", "specifications"}
 _PART_NAMES = {part: part for part in SPEC_TABLES} | {
@@ -21,28 +25,54 @@ _PART_NAMES = {part: part for part in SPEC_TABLES} | {
     "ingredients": "inputs",
     "rule": "rules",
 }
-_NAME_HEADERS = {"name", "", *_PART_NAMES}
-_IN_ONE_CELL = {"requirement", "requirements", "limit", "limits", "spec", "specification"}
-_REMARKS = {"note", "notes", "comment", "comments", "remark", "remarks", "method"}
 _FIELDS = {
     part: {name_key(name): name for name in form.field_names()}
     for part, (form, _) in SPEC_TABLES.items()
 }
-_SPELLINGS = {"minimum": "min", "maximum": "max", "lower": "min", "upper": "max", "units": "unit"}
+# What a column may hold besides a field: the name, a whole requirement, a ±, or nothing to read.
+_NAME, _REQUIREMENT, _TOLERANCE, _REMARK = "name", "requirement", "tolerance", "remark"
+_HEADERS = {
+    _NAME: re.compile(f"|name|{vocabulary.LISTED.pattern}|propriete|propiedad"),
+    _REQUIREMENT: re.compile("requirements?|limits?|spec|specification|anforderung|exigence"),
+    _TOLERANCE: re.compile("tolerance|toleranz|±|[+]/?-"),
+    _REMARK: re.compile(f"no|nr|{vocabulary.REMARK.pattern}|{vocabulary.METHOD.pattern}"),
+    "min": re.compile("minimum|lower(?:limit)?|lsl"),
+    "max": re.compile("maximum|upper(?:limit)?|usl"),
+    "target": re.compile("nominal|soll(?:wert)?"),
+    "price": vocabulary.PRICE,
+    "unit": vocabulary.UNIT,
+}
+_IN_THE_ROWS_UNIT = ("min", "max", "target", "value", "step", _REQUIREMENT, _TOLERANCE)
+_TOP_ROWS = 10
+_NOTHING_ASKED = re.compile("report(?:only)?|record|forinformation|info")
 
 
 def _key(cell: Cell) -> str:
+    """What a header calls its column."""
     key = name_key(split_header(as_text(cell))[0])
-    return _SPELLINGS.get(key, key)
+    known = (word for word, spellings in _HEADERS.items() if says(spellings, as_text(cell)))
+    return key if key in _PART_NAMES else next(known, key)
+
+
+def _names_rows(key: str) -> bool:
+    return key == _NAME or key in _PART_NAMES
 
 
 def _is_header(row: list[Cell]) -> bool:
-    keys = [_key(cell) for cell in row if cell is not None]
+    keys = [key for cell in row if cell is not None and (key := _key(cell)) != _REMARK]
     fields = sum(
-        key in _IN_ONE_CELL or any(key in known for known in _FIELDS.values()) for key in keys
+        key in (_REQUIREMENT, _TOLERANCE) or any(key in known for known in _FIELDS.values())
+        for key in keys
     )
-    named = bool(keys) and keys[0] in _NAME_HEADERS
+    named = bool(keys) and _names_rows(keys[0])
     return fields + named > len(keys) / 2 and fields > 0 and not any(map(is_number, row))
+
+
+def _upright(grid: Grid) -> Grid:
+    """The fields may go down the side, as in 'max, 2.1', or in lines Min and Max under names."""
+    if not grid.rows or any(map(_is_header, grid.rows[:_TOP_ROWS])):
+        return grid
+    return grid.turn() if _is_header([row[0] for row in grid.rows]) else grid
 
 
 def _sheet_part(grid: Grid) -> str | None:
@@ -53,64 +83,91 @@ def is_spec_sheet(grid: Grid) -> bool:
     """By its name, and by its header: a sheet called 'Properties' may well hold results."""
     part = _sheet_part(grid)
     called_spec = not _SPEC_WORDS.isdisjoint(words(grid.sheet))
-    if part in ("rules", *ONE_ROW) and _is_pairs(grid.rows, part):
-        return True
-    headers = [row for row in grid.rows[:10] if _is_header(row)]
+    if not (part or called_spec):
+        return False
+    headers = [row for row in _upright(grid).rows[:_TOP_ROWS] if _is_header(row)]
     if called_spec:
         return bool(headers) or part is not None
-    allowed = {*_NAME_HEADERS, *_REMARKS, *_FIELDS.get(part or "", ())}
-    return part is not None and any(all(_key(cell) in allowed for cell in row) for row in headers)
-
-
-def _is_pairs(rows: list[list[Cell]], part: str) -> bool:
-    """Field names down the side, each with its value."""
-    return (
-        part in ONE_ROW
-        and bool(rows)
-        and all(len(row) == 2 and _key(row[0]) in _FIELDS[part] for row in rows)
-    )
+    plain = {_NAME, _REMARK, *_PART_NAMES}
+    if "ingredients" in words(grid.sheet):  # a price list is data: it holds beside any spec
+        plain |= {"price", "density", "unit"}
+    asked = ({*map(_key, row)} - plain for row in headers)
+    return any(keys and keys <= _FIELDS[part or ""].keys() for keys in asked)
 
 
 def read_spec_sheets(grids: Sequence[Grid], source: str) -> Spec | None:
     typed: dict[str, Any] = {}
-    for grid in grids:
-        part = _sheet_part(grid)
-        if part and _is_pairs(grid.rows, part):
-            grid = grid.turn()
-        header: list[str] = []
+    for grid in map(_upright, grids):
+        part, heading = _sheet_part(grid), ""
+        header: list[Cell] = []
         for i, row in enumerate(grid.rows):
             filled = list(dict.fromkeys(cell for cell in row if cell is not None))
             if len(filled) == 1 and _key(filled[0]) in _PART_NAMES:
-                part, header = _PART_NAMES[_key(filled[0])], []
+                part, header, heading = _PART_NAMES[_key(filled[0])], [], ""
             elif _is_header(row):
-                header = [_key(cell) for cell in row]
-                part = _PART_NAMES.get(_key(filled[0])) or (
-                    "rules" if {"sum", "ratio", "of"} & set(header) else part
-                )
+                header = row
+                is_rule = {"sum", "ratio", "of"} & set(map(_key, row))
+                part = _PART_NAMES.get(_key(filled[0])) or ("rules" if is_rule else part)
             elif header:
-                _add_row(typed, part or "properties", header, grid, i)
+                own = part or "properties"
+                name, fields = _read_row(own, header, grid, i)
+                if fields.keys() - {"unit"}:
+                    if is_aged(heading) and not is_aged(name):
+                        name = f"{name} ({heading})"
+                    _add(typed, own, name, fields, _line(grid, i))
+                elif is_aged(name) or is_as_made(name):
+                    heading = name
     return Spec.parse(typed, source) if typed else None
 
 
-def _add_row(typed: dict[str, Any], part: str, header: list[str], grid: Grid, i: int) -> None:
-    form, name_header = SPEC_TABLES[part]
+def _line(grid: Grid, i: int) -> str:
+    return f"{grid.where}, {'column' if grid.turned else 'row'} {grid.row_numbers[i] + 1}"
+
+
+def _read_row(part: str, header: list[Cell], grid: Grid, i: int) -> tuple[str, dict[str, Any]]:
     name = ""
-    fields: dict[str, object] = {}
-    for j, (key, cell) in enumerate(zip(header, grid.rows[i], strict=True)):
-        if is_placeholder(cell) or key in _REMARKS:
+    fields: dict[str, Any] = {}
+    units = set()
+    for j, (label, cell) in enumerate(zip(map(as_text, header), grid.rows[i], strict=True)):
+        key, place = _key(label), grid.place(i, j)
+        if is_placeholder(cell) or key == _REMARK or says(_NOTHING_ASKED, as_text(cell)):
             continue
         if isinstance(cell, Broken):
-            raise InputError(f"{grid.place(i, j)}: {cell}. Type the value.")
-        if key in _NAME_HEADERS and not name:
+            raise InputError(f"{place}: {cell}. Type the value.")
+        if _names_rows(key) and not name:
             name = as_text(cell)
-        elif key in _IN_ONE_CELL:
-            fields |= _limits(as_text(cell), grid.place(i, j))
+            continue
+        if cell == name and key in ("min", "max", "target", "unit", _REQUIREMENT):  # merged
+            continue
+        in_header = split_header(label)[1] if split_header(label)[0] != label else ""
+        if key in _IN_THE_ROWS_UNIT and "unit" in _FIELDS[part]:
+            cell, unit = (
+                (cell, "") if key == "value" else spec_cells.less_its_unit(cell)
+            )  # "SVR 3L"
+            units.add(unit or in_header)
+        if key == "unit":
+            units.add(usual_spelling(as_text(cell)))
+        elif key == _REQUIREMENT:
+            fields |= spec_cells.limits(as_text(cell), place)
+        elif key == _TOLERANCE:
+            fields[key] = typed_number(as_text(cell).lstrip("±+/- "), place)
+        elif key == "price":
+            fields[key] = round(spec_cells.number(cell, place) * per_kg(label), 10)
+        elif key == "volume":
+            fields[key] = spec_cells.litres(spec_cells.number(cell, place), in_header, place)
         else:
             field = _FIELDS[part].get(key, key)
-            fields[field] = _value(field, cell, grid.place(i, j))
-    if not fields or set(fields) == {"unit"}:  # a name with nothing asked of it yet
-        return
-    place = f"{grid.where}, row {grid.row_numbers[i] + 1}"
+            fields[field] = spec_cells.value(field, cell, place)
+    if _TOLERANCE in fields and "target" in fields and not fields.keys() & {"min", "max"}:
+        target, tolerance = spec_cells.number(fields["target"], place), fields.pop(_TOLERANCE)
+        fields |= {"min": round(target - tolerance, 10), "max": round(target + tolerance, 10)}
+    if len(units := units - {""}) > 1:
+        raise InputError(f"{_line(grid, i)}: the numbers are in {listed(sorted(units))}. Use one.")
+    return name, fields | ({"unit": units.pop()} if units else {})
+
+
+def _add(typed: dict[str, Any], part: str, name: str, fields: dict[str, Any], place: str) -> None:
+    form, name_header = SPEC_TABLES[part]
     validate(form, fields, f"{place} ({name})" if name else place)
     if part == "rules":
         typed.setdefault(part, []).append(fields)
@@ -120,44 +177,3 @@ def _add_row(typed: dict[str, Any], part: str, header: list[str], grid: Grid, i:
         raise InputError(f"{place}: each row needs a name of its own under '{name_header}'.")
     else:
         typed[part][name] = fields
-
-
-def _value(field: str, cell: Cell, place: str) -> object:
-    if field not in LIST_FIELDS:
-        return cell if isinstance(cell, float) else as_text(cell)
-    items = split_items(as_text(cell), field)
-    if field != "sum":
-        return items
-    weights: dict[str, object] = {}
-    for item in items:
-        before = re.fullmatch(r"(?P<weight>-?[\d.,]+) ?[*×] ?(?P<name>[^=]+)", item)
-        term = before or re.fullmatch(r"(?P<name>.+?) ?= ?(?P<weight>[^=]+)", item)
-        name = term["name"].strip('" ') if term else item
-        if name in weights:
-            raise InputError(f"{place}: '{name}' is in the sum twice. Keep one.")
-        weights[name] = term["weight"] if term else 1.0
-    return weights
-
-
-def _limits(text: str, place: str) -> dict[str, object]:
-    """A requirement typed in one cell.
-
-    >>> [_limits(text, "") for text in ("65 ± 5", "min. 18", "≤ 0.1", "60 to 65")]
-    [{'min': 60.0, 'max': 70.0}, {'min': 18.0}, {'max': 0.1}, {'min': '60', 'max': '65'}]
-    """
-    if window := re.fullmatch(r"(-?[\d.,]+) ?(?:-|–|to) ?(-?[\d.,]+)", text):
-        return {"min": window[1], "max": window[2]}
-    worded = re.fullmatch(r"(.*?) ?\b(min|max)(?:imum|\.|\b) ?(.*)", text.lower())
-    [reading] = read_numbers(
-        [f"{'<' if worded[2] == 'max' else '>'}{worded[1]}{worded[3]}" if worded else text],
-        "",
-        set(),
-    )
-    if not re.search(r"[^\W\d]$", worded[1] + worded[3] if worded else text):
-        if reading.side:
-            return {"min" if reading.side > 0 else "max": reading.value}
-        if reading.error > 0:
-            return {"min": reading.value - reading.error, "max": reading.value + reading.error}
-    raise InputError(
-        f"{place}: '{text}' is not a limit. Type it as 60-65, 65 ± 5, ≥ 18 or ≤ 0.1, with no unit."
-    )

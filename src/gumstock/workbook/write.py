@@ -7,23 +7,23 @@ from gumstock.recipes.catalogue import load_catalogue
 from gumstock.recipes.describe import with_catalogue_facts
 from gumstock.recipes.lab import Input, Lab
 from gumstock.recipes.roles import Role
-from gumstock.results import Answer, Planned, PlannedRow, Suggested, SuggestedRow
+from gumstock.results import Planned, PlannedRow, Suggested, SuggestedRow
 from gumstock.specs.spec import Spec
 from gumstock.tables.grid import as_text
 from gumstock.tables.units import split_header
-from gumstock.wording import exact, percent, rounded
+from gumstock.wording import percent, rounded
 from gumstock.workbook import schema
-from gumstock.workbook.book import Book
+from gumstock.workbook.book import INTERVAL, Book
+from gumstock.workbook.mix_sheets import Batch, write_mix_sheets
 from gumstock.workbook.read import ROLE_WORDS
 
 Cells = list[list[float | str | None]]  # the headers, then a row per compound
-Batch = dict[str, SuggestedRow | PlannedRow]  # by the id that each has in the workbook
 
 
 def write_workbook(lab: Lab, spec: Spec, answer: Suggested | Planned) -> bytes:
     """`lab` is the history as it was typed, doubtful values included."""
     taken = {compound.casefold() for compound in lab.ids}
-    batch: Batch = {}
+    batch: dict[str, SuggestedRow | PlannedRow] = {}
     for row in answer.rows[: answer.batch_size] if isinstance(answer, Suggested) else answer.rows:
         compound = row.id
         while compound.casefold() in taken:  # a candidate numbered like a past compound
@@ -32,7 +32,7 @@ def write_workbook(lab: Lab, spec: Spec, answer: Suggested | Planned) -> bytes:
         batch[compound] = row
     book = Book()
     _lab(book, lab, batch)
-    _mix_sheets(book, answer, batch)
+    write_mix_sheets(book, answer, batch)
     if isinstance(answer, Suggested):
         _predictions(book, answer, dict(zip(batch, answer.rows, strict=False)))
     steps = [
@@ -123,74 +123,9 @@ def _unmistakable(value: float) -> str:
     return text + "0" * (len(text.partition(".")[2]) == 3 and "e" not in text)
 
 
-def _mix_sheets(book: Book, answer: Answer, batch: Batch) -> None:
-    sheet, breaks = book.start(schema.MIX_SHEETS, [34, 11, 11, 11, 13, 16]), []
-    for compound, row in batch.items():
-        book.add([f"Mix sheet: {compound}"], "title")
-        if row.mix is None:
-            book.add(["The inputs are not known to be weights, so they are given as they are."])
-        else:
-            book.add(
-                [
-                    f"{exact(row.mix.litres)} L chamber, fill factor {exact(row.mix.fill)}, "
-                    f"compound density {rounded(row.mix.density, 4)} g/cm³"
-                ]
-            )
-            unit = next(
-                (
-                    column.unit
-                    for column in answer.columns
-                    if column.role == "ingredient" and column.unit
-                ),
-                "phr",
-            )
-            book.add(
-                ["Ingredient", unit, "weight %", "volume %", "Weigh (g)", "Weighed (g)"], "header"
-            )
-            totals = [0.0] * 4
-            for stage, heading, total in (
-                ("masterbatch", "Stage 1: masterbatch", "Masterbatch total"),
-                ("final", "Stage 2: add to the masterbatch", "Batch total"),
-            ):
-                lines = [line for line in row.mix.lines if line.stage == stage]
-                if lines:
-                    book.add([heading, *[None] * 5], "section")
-                    for line in lines:
-                        figures = [
-                            line.phr,
-                            line.weight_percent,
-                            100 * line.volume_fraction,
-                            line.grams,
-                        ]
-                        totals = [
-                            before + figure for before, figure in zip(totals, figures, strict=True)
-                        ]
-                        book.add(
-                            [line.ingredient, *figures, None],
-                            [None, None, "2 places", "2 places", "grams", "box"],
-                        )
-                    book.add([total, *totals], "total")
-        for column in answer.columns:
-            if column.name in row.inputs and (row.mix is None or column.role == "setting"):
-                aim = "aim for " * (column.class_ == "measured")
-                book.add([aim + column.name, row.inputs[column.name], column.unit or None])
-        book.add()
-        breaks.append(book.row)
-    sheet.set_h_pagebreaks(breaks[:-1])
-
-
 def _predictions(book: Book, answer: Suggested, batch: dict[str, SuggestedRow]) -> None:
     limits = {line.property: line.text for line in answer.spec}
-    header = [
-        "Recipe",
-        "Property",
-        "Unit",
-        "Spec",
-        "Predicted",
-        "95% low",
-        "95% high",
-        "Chance to pass",
-    ]
+    header = ["Recipe", "Property", "Unit", "Spec", "Predicted", *INTERVAL, "Chance to pass"]
     book.table(schema.PREDICTIONS, header, first=14)
     book.sheet.set_column(1, 1, 26)
     for compound, row in batch.items():
