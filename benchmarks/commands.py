@@ -25,6 +25,7 @@ from gumstock.api.editing import Sheet
 from gumstock.api.reading import read_project
 from gumstock.app.jobs import Jobs
 from gumstock.app.store import Store
+from gumstock.examples import synthetic
 from gumstock.examples.curve_labs import lab_frames
 
 _POSITIONAL = ("kind", "job", "data", "new", "files", "curves")
@@ -43,6 +44,10 @@ def jobs(folder, peer_python):
         (place := folder / f"lab-{rows}").mkdir(exist_ok=True)
         return write_job(place, rows, seed=11)
 
+    def scikit(data, *new):
+        script, properties = Path(__file__).parent / "scikit_job.py", ",".join(synthetic.PROPERTIES)
+        return "scikit-learn, with no report", [sys.executable, script, data, properties, *new]
+
     (folder / "wide").mkdir()
     wide = history.write_job(folder / "wide", 3000)
     yield "check", "30 recipes", {"data": lab(30)[0]}, None
@@ -52,15 +57,12 @@ def jobs(folder, peer_python):
         baybe = [peer_python, Path(__file__).parent / "mixes/baybe_job.py", data, spec]
         peer = ("BayBE", baybe) if peer_python and rows < 1000 else None
         yield "suggest", f"{rows:,} recipes", {"data": data, "spec": spec}, peer
-    for rows in (30, 1000):
-        yield (
-            "predict",
-            f"{rows:,} from {rows:,}",
-            {"data": lab(rows)[0], "new": lab(rows)[0]},
-            None,
-        )
+    for rows in (30, 300, 1000):
+        data = lab(rows)[0]
+        peer = scikit(data, data) if rows < 1000 else None
+        yield "predict", f"{rows:,} from {rows:,}", {"data": data, "new": data}, peer
     for rows in (30, 300):
-        yield "fit", f"{rows} recipes, nine models", {"data": lab(rows)[0]}, None
+        yield "fit", f"{rows} recipes, nine models", {"data": lab(rows)[0]}, scikit(lab(rows)[0])
     for runs in (16, 200):
         yield "plan", f"{runs} runs", {"spec": lab(30)[1], "runs": runs}, None
     for files in (5, 500):

@@ -7,12 +7,14 @@ import argparse
 import sys
 import tempfile
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 from main_job import run
 
 import gumstock
+from gumstock.models import tuning
 from gumstock.models.gp import GaussianProcess
 
 # Each class: how many grades there are, how many a recipe uses, and their usual total in phr.
@@ -62,11 +64,13 @@ def write_job(folder, rows):
     ]
 
 
-def held_out_error(rows):
+def held_out_error(rows, block=tuning.BLOCK):
     """Relative, on 500 fresh recipes. The model is exact at any size; only its tuning is not."""
     frame = history(3500).iloc[:, : 4 - PROPERTIES]
     lab = gumstock.read_lab(frame, properties=list(frame)[-4:])
-    fitted, new = GaussianProcess().fit(lab.take(range(rows))), lab.take(range(3000, 3500))
+    with patch.object(tuning, "BLOCK", block):
+        fitted = GaussianProcess().fit(lab.take(range(rows)))
+    new = lab.take(range(3000, 3500))
     predicted = np.column_stack([fitted.values(new.x, prop.name) for prop in lab.properties])
     return np.sqrt(np.nanmean(np.log(predicted / new.y) ** 2))
 
@@ -74,9 +78,14 @@ def held_out_error(rows):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs="+", default=[300, 3000])
-    print("| recipes | suggest | peak memory | held-out error |\n|---|---|---|---|")
+    print(
+        "| recipes | suggest | peak memory | held-out error | tuned exactly |\n|---|---|---|---|---|"
+    )
     for rows in parser.parse_args().rows:
         with tempfile.TemporaryDirectory() as name:
             job = write_job(Path(name), rows)
-            seconds, memory, _ = run([sys.executable, "-m", "gumstock", "suggest", *job, "--json"])
-        print(f"| {rows:,} | {seconds:.1f} s | {memory:.0f} MB | {held_out_error(rows):.1%} |")
+            seconds, memory, _ = run(
+                [sys.executable, "-m", "gumstock", "suggest", *job, "--out", Path(name) / "out"]
+            )
+        errors = f"{held_out_error(rows):.1%} | {held_out_error(rows, block=rows):.1%}"
+        print(f"| {rows:,} | {seconds:.1f} s | {memory:.0f} MB | {errors} |")

@@ -13,7 +13,7 @@ _FURTHEST = 6.0  # from the prior's median, in its standard deviations
 _CLOSE_ENOUGH = 0.3  # twice the gain in log posterior that is not worth another step
 _MOST_STEPS = 25
 _ROWS_TO_AN_INPUT = 8
-_BLOCK = 100
+BLOCK = 100  # rows
 _MOST_BLOCKS = 12
 
 
@@ -96,7 +96,7 @@ def _neighbourhoods(features: Floats, rows: Ints) -> list[Ints]:
 
     Near neighbours tell most about lengths and noise, and the cost becomes linear in the rows.
     """
-    count = ceil(len(rows) / _BLOCK)
+    count = ceil(len(rows) / BLOCK)
     if count == 1:
         return [rows]
     centred = features[rows] - features[rows].mean(axis=0)
