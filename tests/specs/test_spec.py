@@ -225,3 +225,8 @@ def test_a_price_list_called_ingredients_holds_beside_a_spec():
     )
     for spec in (None, {"properties": {"hardness": {"min": 55}}}):
         assert gumstock.read_lab(name, spec).inputs[0].price == 1.9
+
+
+def test_a_sheets_other_numbers_settle_its_thousands():
+    spec = gumstock.read_spec(text("Property;Min\nHardness;60,5\nTensile;2.800\n", "spec.csv"))
+    assert spec.properties["Tensile"].min == 2800

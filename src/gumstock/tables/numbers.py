@@ -86,7 +86,7 @@ def is_placeholder(cell: Cell) -> bool:
 
 def decimal_marks(cells: Iterable[Cell]) -> set[str]:
     """The decimal marks that these cells use beyond doubt: '1,5' tells, '1,500' does not."""
-    marks = set()
+    marks: set[str] = set()
     for cell in set(cells):
         if isinstance(cell, str) and _PLAIN.fullmatch(cell):
             marks.update("." * ("." in cell))

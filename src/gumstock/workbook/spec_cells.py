@@ -16,6 +16,14 @@ def number(cell: Cell, place: str) -> float:
     return cell if isinstance(cell, float) else typed_number(as_text(cell), place)
 
 
+def ungrouped(cell: Cell, marks: set[str]) -> Cell:
+    """On a sheet of decimal commas, 2.800 is 2800; and 2,800 is, on one of points."""
+    if not isinstance(cell, str) or len(marks) != 1:
+        return cell
+    separator = "," if "." in marks else r"\."
+    return re.sub(rf"(?<![\w.,])([1-9]\d?\d?){separator}(\d{{3}})(?![\d.,])", r"\1\2", cell)
+
+
 def litres(volume: float, unit: str, place: str) -> float:
     try:
         return convert(volume, unit, "l") if unit else volume

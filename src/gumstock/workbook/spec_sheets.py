@@ -10,12 +10,12 @@ from gumstock.tables import vocabulary
 from gumstock.tables.forms import typed_number, validate
 from gumstock.tables.grid import Broken, Cell, Grid, as_text
 from gumstock.tables.names import name_key, words
-from gumstock.tables.numbers import is_number, is_placeholder
+from gumstock.tables.numbers import decimal_marks, is_number, is_placeholder
 from gumstock.tables.units import per_kg, split_header, usual_spelling
 from gumstock.tables.vocabulary import is_aged, is_as_made, says
 from gumstock.wording import listed
 from gumstock.workbook import spec_cells
-from gumstock.workbook.schema import SPEC_TABLES
+from gumstock.workbook.schema import LIST_FIELDS, SPEC_TABLES
 
 _SPEC_WORDS = {"spec", "specs", "specification", "specifications"}
 _PART_NAMES = {part: part for part in SPEC_TABLES} | {
@@ -100,6 +100,7 @@ def read_spec_sheets(grids: Sequence[Grid], source: str) -> Spec | None:
     for grid in map(_upright, grids):
         part, heading = _sheet_part(grid), ""
         header: list[Cell] = []
+        marks = decimal_marks(cell for row in grid.rows for cell in row)
         for i, row in enumerate(grid.rows):
             filled = list(dict.fromkeys(cell for cell in row if cell is not None))
             if len(filled) == 1 and _key(filled[0]) in _PART_NAMES:
@@ -110,7 +111,7 @@ def read_spec_sheets(grids: Sequence[Grid], source: str) -> Spec | None:
                 part = _PART_NAMES.get(_key(filled[0])) or ("rules" if is_rule else part)
             elif header:
                 own = part or "properties"
-                name, fields = _read_row(own, header, grid, i)
+                name, fields = _read_row(own, header, grid, i, marks)
                 if fields.keys() - {"unit"}:
                     if is_aged(heading) and not is_aged(name):
                         name = f"{name} ({heading})"
@@ -124,7 +125,9 @@ def _line(grid: Grid, i: int) -> str:
     return f"{grid.where}, {'column' if grid.turned else 'row'} {grid.row_numbers[i] + 1}"
 
 
-def _read_row(part: str, header: list[Cell], grid: Grid, i: int) -> tuple[str, dict[str, Any]]:
+def _read_row(
+    part: str, header: list[Cell], grid: Grid, i: int, marks: set[str]
+) -> tuple[str, dict[str, Any]]:
     name = ""
     fields: dict[str, Any] = {}
     units = set()
@@ -140,6 +143,8 @@ def _read_row(part: str, header: list[Cell], grid: Grid, i: int) -> tuple[str, d
         if cell == name and key in ("min", "max", "target", "unit", _REQUIREMENT):  # merged
             continue
         in_header = split_header(label)[1] if split_header(label)[0] != label else ""
+        if key not in LIST_FIELDS:
+            cell = spec_cells.ungrouped(cell, marks)
         if key in _IN_THE_ROWS_UNIT and "unit" in _FIELDS[part]:
             cell, unit = (
                 (cell, "") if key == "value" else spec_cells.less_its_unit(cell)
