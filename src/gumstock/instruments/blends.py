@@ -35,7 +35,7 @@ def at_void_content(lab: Lab, content: float) -> tuple[list[Derived], list[Plot]
         )
     if not 0 <= content < 100:
         raise InputError(f"--at is a void content, from 0 to under 100, not {exact(content)}.")
-    voids = lab.x[:, column]
+    voids, chosen = lab.x[:, column], f"{exact(content)}{lab.inputs[column].unit} voids"
     plots = [
         Plot(lab.inputs[column].label, prop.label, [], title=prop.name) for prop in lab.properties
     ]
@@ -58,7 +58,7 @@ def at_void_content(lab: Lab, content: float) -> tuple[list[Derived], list[Plot]
                 lines[prop.name] = (fit.parameters["intercept"], float(fit.values[1]), len(x))
             else:
                 notes.append(
-                    f"{name}: no {prop.name} at {exact(content)} voids, "
+                    f"{name}: no {prop.name} at {chosen}, "
                     f"as its line leaves the possible range there."
                 )
         if not lines:
@@ -88,8 +88,7 @@ def at_void_content(lab: Lab, content: float) -> tuple[list[Derived], list[Plot]
         notes.append(f"{listed(lone)}: no line, which needs results at two void contents or more.")
     if far := [row.id for row in rows if row.extrapolated]:
         notes.append(
-            f"{listed(far)}: the values at {exact(content)} voids are extrapolated beyond the "
-            f"specimens."
+            f"{listed(far)}: the values at {chosen} are extrapolated beyond the specimens."
         )
     return rows, [plot for plot in plots if plot.traces], notes
 

@@ -24,7 +24,6 @@ def read_plain_curves(
         )
     curves = []
     blocks = read_export(table, WORDS, options.encoding).blocks
-    options.used.add("--encoding")
     for block in blocks:
         filled = [j for j, column in enumerate(block.columns) if any(map(as_text, column))]
         if len(filled) not in (2, 3):

@@ -1,0 +1,134 @@
+"""The single pulls in a file, each counted from where it begins to bear load."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gumstock.arrays import Floats
+from gumstock.instruments.curves import Curve, CutOff, NotThisTest, curve_of, those_that_fit
+from gumstock.instruments.mechanics import NO_STRAIN, STRAINS, stress_and_strain
+from gumstock.instruments.options import Options
+from gumstock.instruments.recordings import Recording, Signal
+from gumstock.instruments.signals import crossing, noise, restarts
+from gumstock.instruments.timing import in_time
+from gumstock.laws.harmonics import swings
+from gumstock.wording import rounded
+
+
+class _Held(NotThisTest):
+    def __init__(self) -> None:
+        super().__init__("it is held at one strain, not pulled")
+
+
+def read_pulls(recordings: list[Recording], options: Options) -> list[Curve]:
+    held = []
+
+    def read(recording: Recording) -> list[Curve]:
+        try:
+            return _pulls(recording, options)
+        except _Held:
+            held.append(recording)
+            raise
+
+    curves = those_that_fit(in_time(recordings), read)
+    if held and not any(curve.x.values.max() > 0.3 for curve in curves):
+        raise _Held  # and its other steps are the ramps to and from the hold
+    return curves
+
+
+def _pulls(recording: Recording, options: Options) -> list[Curve]:
+    recording, stress, strain = stress_and_strain(_with_last_strain_kept(recording), options)
+    if len(recording) < 3:
+        raise NotThisTest("it has fewer than three readings")
+    if not np.ptp(strain.values):
+        raise NotThisTest("its strain does not change")
+    if "time" not in recording.signals and np.median(np.diff(strain.values)) < 0 < strain.values[0]:
+        back = slice(None, None, -1)  # listed from the last reading to the first
+        recording, strain, stress = recording.take(back), strain.take(back), stress.take(back)
+    if strain.unit == "1" and np.ptp(strain.values) < NO_STRAIN:
+        raise _Held
+    strain, stress = _signed(strain, stress, recording.facts.get("deformation") == "compression")
+    parts = [slice(None)] if "time" in recording.signals else _one_below_another(strain, stress)
+    curves = []
+    for part in parts:
+        own, x, y = recording.take(part), strain.take(part), stress.take(part)
+        _require_a_pull(np.abs(x.values - x.values[0]), np.abs(y.values))
+        if len(parts) == 1:
+            _require_whole(x, own.facts.get("elongation"))
+        if not x.open and (slack := _slack(x.values, y.values)):
+            taut = np.maximum.accumulate(x.values >= slack)
+            own, x, y = own.take(taut), replace(x, values=x.values[taut] - slack), y.take(taut)
+            own = own.noting(
+                f"it bears no load up to {rounded(100 * slack, 2)}% strain, "
+                "which is taken for slack and subtracted"
+            )
+        curves.append(curve_of(own, x, y, "temperature", "speed", force=own.signals.get("force")))
+    return curves
+
+
+def _with_last_strain_kept(recording: Recording) -> Recording:
+    """An extensometer that is taken off leaves blanks or its last reading; the load goes on."""
+
+    def kept(signal: Signal) -> Signal:
+        known = np.flatnonzero(np.isfinite(signal.values))
+        rows = np.minimum(np.arange(len(recording)), known.max(initial=0))
+        return signal.take(rows) if signal.name in STRAINS else signal
+
+    return replace(recording, signals={name: kept(s) for name, s in recording.signals.items()})
+
+
+def _signed(strain: Signal, stress: Signal, compression: bool) -> tuple[Signal, Signal]:
+    """Machines count a compression as positive, as negative, or as one of each."""
+    furthest, hardest = (s.values[np.abs(s.values).argmax()] for s in (strain, stress))
+    if strain.unit == "1" and furthest < -1:  # no compression goes that far
+        sign = 1
+    elif compression or strain.values @ stress.values < 0:
+        sign = -1
+    else:
+        return strain, stress
+    return (
+        replace(strain, values=sign * np.sign(furthest) * strain.values),
+        replace(stress, values=sign * np.sign(hardest) * stress.values),
+    )
+
+
+def _one_below_another(strain: Signal, stress: Signal) -> list[slice]:
+    """With no clock, specimens show only by the strain's jump back to zero."""
+    travel = np.abs(strain.values) if strain.values.max() < 1e-3 else strain.values
+    # A gauge that snaps back at the break begins no specimen.
+    return [
+        part
+        for part in restarts(travel)
+        if len(travel[part]) >= 3
+        and any(np.ptp(values[part]) > 0.05 * np.ptp(values) for values in (travel, stress.values))
+    ]
+
+
+def _require_a_pull(travel: Floats, load: Floats) -> None:
+    if len(swings(travel)[0]) > 2:
+        raise NotThisTest("it is cycled, not pulled once")
+    held = load[(travel > 0.98 * travel.max()) & (load > 0.05 * load.max())]
+    if len(load) > 10 and len(held) > 0.5 * len(load) and held.max() < 1.5 * held[0]:
+        raise _Held
+
+
+def _require_whole(strain: Signal, stated: float | str | None) -> None:
+    measured = strain.name == "strain" and not strain.open
+    if measured and isinstance(stated, float) and strain.values.max() < 0.9 * stated:
+        raise CutOff(
+            f"it is cut off: it states an elongation of {rounded(100 * stated)}%, "
+            f"and its readings end at {rounded(100 * strain.values.max())}%"
+        )
+
+
+def _slack(strain: Floats, stress: Floats) -> float:
+    """The strain at which a loose specimen begins to bear load, or 0. A soft start is no slack."""
+    loading = slice(int(stress.argmax()) + 1)
+    strain, stress = strain[loading], stress[loading]
+    low = max(0.002 * stress[-1], 4 * noise(stress))
+    taut, further = (crossing(strain, stress, level) for level in (low, 3 * low))
+    if taut is None or further is None or not (loose := stress[strain < taut]).size:
+        return 0.0
+    origin = taut - (further - taut) / 2
+    sudden = origin - strain[0] > max(0.02, 3 * (further - taut))
+    return origin if sudden and origin > 0 and np.median(np.abs(loose)) < low else 0.0
