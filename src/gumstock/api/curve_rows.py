@@ -40,7 +40,7 @@ class Predictor:
             return []
         model, described = self.model, self.describe(recipes)
         z, doubt = model.z(described), model.trained.doubt(described)
-        real, normalised = (model.band_about(z, doubt, x, share) for share in (False, True))
+        real, normalised = (model.band(z, doubt, x, share) for share in (False, True))
         values = model.family.values(z).tolist()
         return [
             {

@@ -4,14 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from math import isfinite
+from math import inf
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 
 from gumstock.api.check import describe_columns, lab_warnings
-from gumstock.api.curve_data import CurveData, curve_doubts, read_traces, usual_grid, with_recipes
+from gumstock.api.curve_data import (
+    CurveData,
+    Traces,
+    curve_doubts,
+    read_traces,
+    usual_grid,
+    with_recipes,
+)
+from gumstock.api.curve_match import match_curve, reference_points
 from gumstock.api.curve_rows import Predictor, held_out_rows, predicted_cards, track_record
 from gumstock.api.descriptors import descriptor_tables
 from gumstock.api.failures import first_reasons
@@ -22,6 +30,7 @@ from gumstock.api.learning import (
     random_numbers,
     threads_for,
 )
+from gumstock.api.payne_study import payne_study
 from gumstock.api.reading import Data, ReadOptions, SpecLike, as_list, read_project, read_recipes
 from gumstock.api.saving import CURVES, JSON, REPORT, WORKBOOK, input_paths, write_files
 from gumstock.api.suggest import Suggestion, require_batch
@@ -33,6 +42,7 @@ from gumstock.instruments.kinds import TESTS
 from gumstock.instruments.options import Options, checked_columns, checked_units
 from gumstock.laws.curve_laws import CURVE_LAWS
 from gumstock.laws.law import Law, require_usable
+from gumstock.models.curves.ablation import ablate
 from gumstock.models.curves.learners import LEARNERS
 from gumstock.models.curves.model import learn_curves
 from gumstock.models.curves.points import Points
@@ -107,9 +117,6 @@ def fit_curves(
         reformation_rate=reformation_rate,
         as_published=as_published or None,
     )
-    for flag, value in (("--tolerance", tolerance), ("--reformation-rate", reformation_rate)):
-        if value is not None and not (value > 0 and isfinite(value)):
-            raise InputError(f"{flag} must be a positive number, not {value}.")
     require_batch(batch)
     learner = chosen("--model", model, {"best": "auto", "gp": "", "network": "ann|mlp"})
     request = CardRequest((card or "abaqus").casefold())
@@ -132,21 +139,7 @@ def fit_curves(
         read = read_traces(
             source, as_list(curves), options, project.lab, input_paths(data, spec, predict, match)
         )
-        lab, warnings = _trusted(
-            project.lab, with_recipes(read, project.lab, conditions), keep_suspects
-        )
-        found = with_recipes(read, lab, conditions)
-    if (count := lab.count_compounds(found.rows)) < FEWEST_COMPOUNDS:
-        raise InputError(
-            "\n".join(
-                [
-                    f"{lab.source}: {counted(count, 'different recipe')} with a curve, "
-                    f"and {FEWEST_COMPOUNDS} are needed to test a prediction.",
-                    *found.notes,
-                    *first_reasons(failure.reason for failure in found.failed),
-                ]
-            )
-        )
+        lab, found, warnings = _trusted(project.lab, read, conditions, keep_suspects)
     aligned = None
     if predict is not None:
         aligned = read_recipes(
@@ -175,7 +168,7 @@ def fit_curves(
             laws,
             learners,
             rng,
-            lambda done, total: report(share * done / total),
+            lambda done: report(share * done),
         )
         predictor = Predictor(learned.model, composition, usual_grid(found.traces))
         record, doubts = track_record(learned, compounds)
@@ -214,8 +207,6 @@ def fit_curves(
             answer, notes = _predicted(answer, aligned, predictor, request)
             warnings = notes + warnings
         elif reference is not None:
-            from gumstock.api.curve_match import match_curve, reference_points
-
             file = str(match) if isinstance(match, str | Path) else "the table"
             points, notes = reference_points(
                 reference, found, file, laws[0].log_x, not isinstance(kind, Law)
@@ -226,16 +217,12 @@ def fit_curves(
             answer = _matched(answer, advice, predictor, points, usual_grid(reference.traces))
             warnings = [*reference.notes, *notes, *advice.warnings, *warnings]
         else:
-            from gumstock.models.curves.ablation import ablate
-
             answer = replace(
                 answer,
                 rows=answer.held_out,
                 additions=ablate(composition, x, compounds, tables, learned),
             )
             if name == "payne":
-                from gumstock.api.payne_study import payne_study
-
                 study, notes = payne_study(
                     found,
                     composition,
@@ -287,22 +274,27 @@ def _source_and_laws(kind: str | Law) -> tuple[Test | Law, tuple[Law, ...]]:
     return TESTS[name], CURVE_LAWS[name]
 
 
-def _require_fitting_flags(kind: str, **flags: object) -> None:
+def _require_fitting_flags(kind: str, **flags: Any) -> None:
     asked = {flag for flag, value in flags.items() if value is not None}
     studying = not asked & {"predict", "match"}
-    payne_study = (studying and kind == "payne", "is for payne, without --predict and --match")
+    of_the_paper = (studying and kind == "payne", "is for payne, without --predict and --match")
     needs = {
         "batch": ("match" in asked, "goes with --match"),
         "tolerance": ("match" in asked, "goes with --match"),
         "predict": ("match" not in asked, "and --match are two questions: ask one at a time"),
         "card": (kind == "tensile" and "predict" in asked, "is for tensile curves with --predict"),
         "descriptors": (studying, "is for the ablation, which runs without --predict and --match"),
-        "reformation_rate": payne_study,
-        "as_published": payne_study,
+        "reformation_rate": of_the_paper,
+        "as_published": of_the_paper,
     }
     for flag, (allowed, why) in needs.items():
         if flag in asked and not allowed:
             raise InputError(f"--{flag.replace('_', '-')} {why}.")
+    for flag in ("tolerance", "reformation_rate"):
+        if flag in asked and not 0 < flags[flag] < inf:
+            raise InputError(
+                f"--{flag.replace('_', '-')} must be a positive number, not {flags[flag]}."
+            )
 
 
 def _curved(lab: Lab, found: CurveData) -> Lab:
@@ -310,6 +302,18 @@ def _curved(lab: Lab, found: CurveData) -> Lab:
     return replace(lab, tested=np.isin(np.arange(len(lab.ids)), found.rows))
 
 
-def _trusted(lab: Lab, found: CurveData, keep_suspects: bool) -> tuple[Lab, list[str]]:
+def _trusted(
+    lab: Lab, read: Traces, conditions: str | None, keep_suspects: bool
+) -> tuple[Lab, CurveData, list[str]]:
     """A curve is a result too, so its compound is checked like any other that has one."""
-    return lab_warnings(replace(lab, tested=lab.tested | _curved(lab, found).tested), keep_suspects)
+    tested = lab.tested | _curved(lab, with_recipes(read, lab, conditions)).tested
+    lab, warnings = lab_warnings(replace(lab, tested=tested), keep_suspects)
+    found = with_recipes(read, lab, conditions)
+    if (count := lab.count_compounds(found.rows)) < FEWEST_COMPOUNDS:
+        too_few = (
+            f"{lab.source}: {counted(count, 'different recipe')} with a curve, "
+            f"and {FEWEST_COMPOUNDS} are needed to test a prediction."
+        )
+        reasons = first_reasons(failure.reason for failure in found.failed)
+        raise InputError("\n".join([too_few, *found.notes, *reasons]))
+    return lab, found, warnings

@@ -49,8 +49,7 @@ def payne_study(
         sets = feature_sets(
             series, traits, {name: table[firsts] for name, table in descriptors.items()}
         )
-        gamma_c = np.array([fit.values[2] if fit else np.nan for fit in description.fits])
-        benchmark = run_benchmark(series, sets, gamma_c, as_published, rng, progress)
+        benchmark = run_benchmark(series, sets, description.gamma_c, as_published, rng, progress)
         tested = {score.held_out for score in benchmark.ablation}
         if untested := [
             axis for axis in ("filler class", "loading", "polymer") if axis not in tested

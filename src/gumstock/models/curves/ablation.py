@@ -6,7 +6,7 @@ import numpy as np
 
 from gumstock.arrays import Floats, Ints
 from gumstock.models.additions import Addition, with_descriptors
-from gumstock.models.curves.learners import train
+from gumstock.models.curves.learners import train_processes
 from gumstock.models.curves.model import Validated
 from gumstock.recipes.fillers import Composition
 from gumstock.recipes.lab import Lab
@@ -25,20 +25,9 @@ def ablate(
 
     def errors(lab: Lab, held: list[np.ndarray]) -> Floats:
         """A curve with two grades is held out with each, and counts as last predicted."""
-        found = np.full(len(x), np.nan)
-        for rows, trained in zip(
-            held,
-            train(
-                lab,
-                points,
-                family,
-                learned.model.trained.z,
-                [~rows for rows in held],
-                None,
-                lambda: None,
-            ),
-            strict=True,
-        ):
+        found, alone = np.full(len(x), np.nan), learned.model.trained.z
+        fits = train_processes(lab, points, family, alone, [~rows for rows in held])
+        for rows, trained in zip(held, fits, strict=True):
             own = points.take(rows)
             found[rows] = own.errors(family(own.x, trained.predict(lab.x[rows], "gp")))
         return found

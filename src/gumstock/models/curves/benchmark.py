@@ -17,8 +17,7 @@ from gumstock.models.scores import bootstrap_mean, by_group, paired_p
 from gumstock.models.validation import assign_folds
 from gumstock.recipes.fillers import UNFILLED
 
-# The paper takes 4,000 steps, at a rate that it does not state. At ours, these reach the same
-# errors.
+# The paper takes 4,000 steps, at a rate that it does not state. At ours, more gain nothing.
 PAPER = Schedule(seeds=8, steps=1000, decay=1e-4, rate=1e-2)
 BASE, NETWORK = "polymer and loading", "structural-kinetics network"
 _MOST_LEVELS, _MOST_ONE_BY_ONE = 8, 60
@@ -66,7 +65,7 @@ class Benchmark:
     networks: int
 
 
-class Outcome(NamedTuple):
+class Forecasts(NamedTuple):
     curves: Floats  # seeds × compounds × strains; NaN where never held out
     values: Floats  # seeds × compounds × parameters
 
@@ -96,11 +95,8 @@ def held_out_axes(series: Series, rng: np.random.Generator) -> dict[str, list[Ma
     axes = {}
     for axis, (values, among) in labels.items():
         levels, sizes = np.unique(values[among], return_counts=True)
-        levels = (
-            levels
-            if axis == "compound"
-            else levels[np.argsort(-sizes, kind="stable")][: 2 * _MOST_LEVELS]
-        )
+        if axis != "compound":
+            levels = levels[np.argsort(-sizes, kind="stable")][: 2 * _MOST_LEVELS]
         folds = [among & (values == level) for level in levels]
         if len(folds) > 1 and all((~rows).sum() >= 2 for rows in folds):
             axes[axis] = folds
@@ -134,18 +130,24 @@ def standardised(features: Floats, training: Mask) -> Floats:
 
 
 class Study:
+    """`progress` is told how many networks have been trained so far."""
+
     def __init__(
-        self, series: Series, rng: np.random.Generator, step: Callable[[float], None]
+        self, series: Series, rng: np.random.Generator, progress: Callable[[int], None]
     ) -> None:
-        self.series, self.rng, self.step, self.networks = series, rng, step, 0
+        self.series, self.rng, self.progress, self.networks = series, rng, progress, 0
         y = series.normalised
         self.points = Points(
             np.broadcast_to(series.strain, y.shape), y, np.ones(y.shape, dtype=bool)
         )
 
+    def _count(self, networks: int) -> None:
+        self.networks += networks
+        self.progress(self.networks)
+
     def network(
         self, features: Floats, axes: Mapping[str, list[Mask]], law: Law | None
-    ) -> dict[str, Outcome]:
+    ) -> dict[str, Forecasts]:
         """With no law, the free-form network, whose outputs are the curve's points."""
         y, held = self.series.normalised, [rows for folds in axes.values() for rows in folds]
         loss: Loss
@@ -164,19 +166,16 @@ class Study:
             )
         inputs = np.array([standardised(features, ~rows) for rows in held])
         shares = np.array([~rows / (~rows).sum() for rows in held])
-        networks = train_networks(inputs, shares, loss, PAPER, self.rng, self.step)
-        self.networks += len(held) * PAPER.seeds
+        networks = train_networks(inputs, shares, loss, PAPER, self.rng, self._count)
         outcomes, numbers = {}, iter(range(len(held)))
         for axis, folds in axes.items():
-            out = np.full((PAPER.seeds, len(y), loss.outputs), np.nan)
+            out = np.full((PAPER.seeds, len(y), loss.centre.shape[1]), np.nan)
             for rows, k in zip(folds, numbers, strict=False):
-                out[:, rows] = loss.centre[k] + (1 if law is None else _SPREAD) * networks(
-                    k, inputs[k][rows]
-                )
+                out[:, rows] = networks(k, inputs[k][rows])
             outcomes[axis] = (
-                Outcome(out, out)
+                Forecasts(out, out)
                 if law is None
-                else Outcome(family(self.series.strain, out), family.values(out))
+                else Forecasts(family(self.series.strain, out), family.values(out))
             )
         return outcomes
 
@@ -194,7 +193,7 @@ class Study:
                 drops[rows] = model.fit(x[~rows], self.series.drops[~rows]).predict(x[rows])
             yield name, drops[None]
 
-    def score(self, name: str, axis: str, predicted: Floats, rival: Outcome) -> Score:
+    def score(self, name: str, axis: str, predicted: Floats, rival: Forecasts) -> Score:
         """`predicted` is curves or, for a model of the drop alone, drops."""
         rows = np.isfinite(rival.curves[0, :, 0])
         groups = self.series.groups[rows]
@@ -241,13 +240,7 @@ def run_benchmark(
         + (len(sets) - 1) * sum(map(len, others.values()))
         + (1 + as_published) * len(axes[main])
     )
-    done = [0.0]
-
-    def step(networks: float) -> None:
-        done[0] += networks
-        progress(done[0] / total)
-
-    study = Study(series, rng, step)
+    study = Study(series, rng, lambda networks: progress(networks / total))
     found = {
         name: study.network(features, axes if name == BASE else others, NORMALISED_SOFTENING)
         for name, features in sets.items()
@@ -260,9 +253,8 @@ def run_benchmark(
         NETWORK: ours.curves,
     }
     if as_published:
-        rivals["the same, as published"] = study.network(sets[BASE], only, PUBLISHED_SOFTENING)[
-            main
-        ].curves
+        published = study.network(sets[BASE], only, PUBLISHED_SOFTENING)
+        rivals["the same, as published"] = published[main].curves
     rows = np.flatnonzero(np.isfinite(ours.curves[0, :, 0]))
     curves, values, drops = ours.curves.mean(axis=0), ours.values.mean(axis=0), series.drops
     errors, classes = np.abs(_drops(ours.curves) - drops).mean(axis=0), np.array(series.classes)
@@ -282,7 +274,7 @@ def run_benchmark(
                 series.classes[i],
                 float(series.loadings[i]),
                 float(drops[i]),
-                float(1 - curves[i, -1]),
+                float(_drops(curves[i])),
                 float(gamma_c[i]) if gamma_c[i] > 0 else None,
                 dict(zip(NORMALISED_SOFTENING.names, values[i].tolist(), strict=True)),
                 curves[i].tolist(),

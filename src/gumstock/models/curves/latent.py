@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from gumstock.arrays import Floats
+from gumstock.arrays import Floats, Ints, Mask
 from gumstock.errors import InputError
 from gumstock.laws.law import Law, Parameter
 from gumstock.laws.solver import Problems, refine, solve
@@ -18,6 +18,7 @@ _KNEES = 25.0  # a parameter's range, in units within which it bends away from a
 _BEYOND = 5.0  # how far past a bound, in those units, a fit may go
 _SCALE = Scale(0.0, _KNEES, 1.0)
 _PASSES = 4
+_SEARCHED_AT_ONCE, _REFINED_AT_ONCE = 1500, 10_000  # points, which bounds the memory
 _LEAST_MISFIT = 1e-3
 _WORTH_MORE = 0.6  # a later law is taken if it leaves less than this of the misfit
 
@@ -97,51 +98,67 @@ class Family:
     def fit(self, points: Points) -> Floats:
         """Each curve by itself: curves × parameters."""
         law = self._in_z(self)
-        parts = np.array_split(np.arange(len(points)), -(-points.x.size // 1500))
-        return np.vstack(
-            [solve(Problems.of(law, p.x, p.y, p.weight)) for p in map(points.take, parts)]
-        )
+        parts = map(points.take, _parts(points.x, _SEARCHED_AT_ONCE))
+        return np.vstack([solve(Problems.of(law, p.x, p.y, p.weight)) for p in parts])
 
-    def fit_together(self, points: Points, z: Floats) -> Floats:
-        """From `z`, with what a curve leaves open taken from what is usual among them all.
+    def fit_together(self, points: Points, alone: Floats, subsets: Sequence[Mask]) -> list[Floats]:
+        """Each subset's z, with what a curve leaves open taken from what is usual in that subset.
 
         A sweep that stops short of its plateau fits many (g∞, γc) alike. Fitted alone, such curves
         scatter along that valley, and a model of the scatter would predict no curve at all.
         """
-        count, width = z.shape
+        subset, rows = np.nonzero(subsets)
+        points, z, sizes = points.take(rows), alone[rows], np.bincount(subset)
+        starts, identity = sizes.cumsum()[:-1], np.eye(z.shape[1])
+
+        def of_subset(summary: Callable[..., Floats], values: Floats) -> Floats:
+            return np.array([summary(own, axis=0) for own in np.split(values, starts)])[subset]
+
         misfit = np.maximum(points.errors(self(points.x, z)), _LEAST_MISFIT)
-        misfit = np.sqrt((misfit**2 + np.median(misfit) ** 2) / 2)
+        misfit = np.sqrt((misfit**2 + of_subset(np.median, misfit) ** 2) / 2)
         # Neighbouring residuals go together, so a dense curve says little more than a sparse one.
         weight = points.weight * (np.sqrt(np.minimum(points.real.sum(axis=1), 8)) / misfit)[:, None]
-        centre = np.median(z, axis=0)
-        covariance = np.diag((1.5 * np.median(np.abs(z - centre), axis=0)) ** 2 + 0.05)
+        centre = of_subset(np.median, z)
+        variances = (1.5 * of_subset(np.median, np.abs(z - centre))) ** 2 + 0.05
+        covariance = variances[:, None] * identity
         for _ in range(_PASSES):
-            root = np.linalg.cholesky(np.linalg.inv(covariance))
-            z = self.pulled(points.x, points.y, weight, z, centre, root)
+            precision = np.linalg.inv(covariance)
+            z = self.pulled(points.x, points.y, weight, z, centre, np.linalg.cholesky(precision))
             slopes = self.slopes(points.x, z)[1] * weight[:, None]
-            doubt = np.linalg.inv(slopes @ slopes.swapaxes(1, 2) + root @ root.T).mean(axis=0)
-            centre = z.mean(axis=0)
-            covariance = (z - centre).T @ (z - centre) / count + doubt
-            covariance += np.diag(covariance.diagonal()) * width / count + 1e-6 * np.eye(width)
-        return z
+            doubt = np.linalg.inv(slopes @ slopes.swapaxes(1, 2) + precision)
+            centre = of_subset(np.mean, z)
+            covariance = of_subset(np.mean, (z - centre)[..., None] * (z - centre)[:, None] + doubt)
+            covariance += identity * (covariance * len(identity) / sizes[subset, None, None] + 1e-6)
+        return np.split(z, starts)
 
     def pulled(
-        self, x: Floats, y: Floats, weight: Floats, z: Floats, towards: Floats, root: Floats
+        self, x: Floats, y: Floats, weight: Floats, z: Floats, towards: Floats, roots: Floats
     ) -> Floats:
-        """Fits from `z`, in which (z − towards) @ root counts as further residuals."""
-        width, blank = z.shape[1], np.zeros(z.shape)
-        law = self._in_z(lambda x, z: np.concatenate([self(x[..., :-width], z), z @ root], axis=-1))
+        """Fits from `z`, in which each curve's (z − towards) @ root counts as further residuals."""
+        points, width = x.shape[1], z.shape[1]
+
+        def with_pull(x: Floats, z: Floats) -> Floats:
+            """The solver drops curves as they settle, so each one's root rides along in its x."""
+            root = x[:, 0, points:].reshape(-1, width, width)
+            return np.concatenate([self(x[..., :points], z), z @ root], axis=-1)
+
         problems = Problems.of(
-            law,
-            np.hstack([x, blank]),
-            np.hstack([y, blank + towards @ root]),
-            np.hstack([weight, blank + 1]),
+            self._in_z(with_pull),
+            np.hstack([x, roots.reshape(len(z), -1)]),
+            np.hstack([y, (towards[:, None] @ roots)[:, 0]]),
+            np.hstack([weight, np.ones(z.shape)]),
         )
-        return refine(problems, np.clip(z, -_BEYOND, _KNEES + _BEYOND))
+        z = np.clip(z, -_BEYOND, _KNEES + _BEYOND)
+        parts = _parts(x, _REFINED_AT_ONCE)
+        return np.vstack([refine(problems.take(rows), z[rows]) for rows in parts])
 
     def _in_z(self, function: Callable[..., Floats]) -> Law:
         parameters = tuple(Parameter(name, -_BEYOND, _KNEES + _BEYOND) for name in self.law.names)
         return Law(self.law.name, lambda x, *z: function(x, np.concatenate(z, axis=-1)), parameters)
+
+
+def _parts(x: Floats, points: int) -> list[Ints]:
+    return np.array_split(np.arange(len(x)), -(-x.size // points))
 
 
 def best_family(laws: Sequence[Law], points: Points) -> tuple[Family, Floats]:

@@ -1,33 +1,35 @@
 """Two ways from a recipe to a law's parameters, each trained on several sets of curves at once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from gumstock.arrays import Floats, Mask
 from gumstock.models.base import Fitted
 from gumstock.models.curves.latent import Family
-from gumstock.models.curves.networks import CurveLoss, Networks, Schedule, train_networks
+from gumstock.models.curves.networks import CurveLoss, Schedule, train_networks
 from gumstock.models.curves.points import Points
 from gumstock.models.gp import GaussianProcess
 from gumstock.recipes.lab import Lab, Property
 
 LEARNERS = ("gp", "network")
-_SCHEDULE = Schedule(seeds=4, steps=1000, decay=1e-3, rate=1e-2)
+_SCHEDULE = Schedule(seeds=3, steps=300, decay=5e-4, rate=2e-2)
 _ANCHORS = 6
 _FEATURE_RANGE = 2.0
 _LOOSE = 0.003  # a parameter moves by its own spread to mend a miss of this share of the curve
 
 
 @dataclass(frozen=True)
-class Trained:
+class Learners:
+    """Both, as trained on one set of curves."""
+
     family: Family
     z: Floats  # of the curves that it learned from
     process: Fitted  # of each z, then of the curve's height at each anchor
     anchors: Floats
-    networks: Networks | None
-    fold: int
+    network: Callable[[Floats], Floats] | None = None  # features to each seed's z
 
     def predict(self, x: Floats, learner: str) -> Floats:
         return self._by_process(x) if learner == "gp" else self._by_network(x)
@@ -46,34 +48,22 @@ class Trained:
         heights = (both[:, width:] + self.family(self.anchors, z)) / 2
         weight = np.ones_like(heights) / (np.abs(heights).mean(axis=1, keepdims=True) + 1e-300)
         stiffness = np.diag(_LOOSE / (self.z.std(axis=0) + 1e-6))
-        return self.family.pulled(
-            np.broadcast_to(self.anchors, heights.shape), heights, weight, z, z, stiffness
-        )
+        anchors, roots = np.tile(self.anchors, (len(z), 1)), np.tile(stiffness, (len(z), 1, 1))
+        return self.family.pulled(anchors, heights, weight, z, z, roots)
 
     def _by_network(self, x: Floats) -> Floats:
-        assert self.networks is not None
-        out = self.networks(self.fold, _FEATURE_RANGE * self.process.features(x)).mean(axis=0)
-        return np.asarray(self.z.mean(axis=0) + self.z.std(axis=0) * out)
+        assert self.network is not None
+        return np.asarray(self.network(_FEATURE_RANGE * self.process.features(x)).mean(axis=0))
 
 
-def train(
-    lab: Lab,
-    points: Points,
-    family: Family,
-    alone: Floats,
-    subsets: Sequence[Mask],
-    rng: np.random.Generator | None,
-    step: Callable[[], None],
-) -> list[Trained]:
-    """`lab` has a row for each curve, and `alone` its own fit. No `rng`, no network."""
-    trained = []
+def train_processes(
+    lab: Lab, points: Points, family: Family, alone: Floats, subsets: Sequence[Mask]
+) -> Iterator[Learners]:
+    """For each subset. `lab` has a row for each curve, and `alone` its own fit."""
     longest = max(family.law.names, key=len)  # so that no height takes a parameter's name
-    for fold, rows in enumerate(subsets):
-        own = points.take(rows)
-        z = family.fit_together(own, alone[rows])
-        anchors = np.unique(
-            np.quantile(own.x[own.real], np.linspace(0.03, 1, _ANCHORS), method="nearest")
-        )
+    for rows, z in zip(subsets, family.fit_together(points, alone, subsets), strict=True):
+        seen = points.x[rows][points.real[rows]]
+        anchors = np.unique(np.quantile(seen, np.linspace(0.03, 1, _ANCHORS), method="nearest"))
         heights = family(anchors, z)
         targets = [Property(name) for name in family.law.names]
         targets += [
@@ -83,10 +73,17 @@ def train(
         table = replace(lab, properties=tuple(targets)).with_recipes(
             lab.x[rows], np.hstack([z, heights])
         )
-        trained.append(Trained(family, z, GaussianProcess().fit(table), anchors, None, fold))
-        step()
-    if rng is None:
-        return trained
+        yield Learners(family, z, GaussianProcess().fit(table), anchors)
+
+
+def with_networks(
+    trained: Sequence[Learners],
+    lab: Lab,
+    points: Points,
+    subsets: Sequence[Mask],
+    rng: np.random.Generator,
+) -> list[Learners]:
+    family = trained[0].family
     # Between absolute and relative errors: a stiff compound counts more, but not for all.
     weight = points.weight * np.sqrt(points.heights / points.heights.mean())[:, None]
     centre, spread = (
@@ -97,7 +94,6 @@ def train(
     )
     shares = np.array(subsets) / ((plain * np.array(subsets)).sum(axis=1, keepdims=True) + 1e-12)
     features = _FEATURE_RANGE * np.array([one.process.features(lab.x) for one in trained])
-    networks = train_networks(
-        features, shares, CurveLoss(family, points, weight, centre, spread), _SCHEDULE, rng
-    )
-    return [replace(one, networks=networks) for one in trained]
+    loss = CurveLoss(family, points, weight, centre, spread)
+    networks = train_networks(features, shares, loss, _SCHEDULE, rng)
+    return [replace(one, network=partial(networks, k)) for k, one in enumerate(trained)]

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, count
+from functools import cache
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -11,13 +12,17 @@ from scipy.special import ndtri, stdtrit
 from gumstock.arrays import Floats, Ints, Mask
 from gumstock.laws.law import Law
 from gumstock.models.curves.latent import Family, best_family
-from gumstock.models.curves.learners import Trained, train
+from gumstock.models.curves.learners import Learners, train_processes, with_networks
 from gumstock.models.curves.points import Points
 from gumstock.models.validation import FOLDS, assign_folds
 from gumstock.recipes.lab import Lab
 
 _DRAWS = 500
 _NOISE_BINS = 8
+# Among few compounds a network often wins by luck. With this many it must halve the process's
+# squared error; with many more, only beat it.
+_FEW_COMPOUNDS = 14
+_PROCESSES_SHARE = 0.6  # of the time
 _VALUES_AT_ONCE = 2_000_000
 _Z95 = float(ndtri(0.975))
 
@@ -63,7 +68,7 @@ class Scatter:
 
 @dataclass(frozen=True)
 class CurveModel:
-    trained: Trained
+    trained: Learners
     learner: str
     root: Floats  # of the covariance of its errors in z, each in units of its doubt
     scatter: Scatter
@@ -86,10 +91,7 @@ class CurveModel:
             + self.stretch * doubt[:, None] * (np.vstack([normal, -normal]) @ self.root.T)
         )
 
-    def band(self, recipes: Floats, x: Floats, normalised: bool = False) -> Band:
-        return self.band_about(self.z(recipes), self.trained.doubt(recipes), x, normalised)
-
-    def band_about(self, z: Floats, doubt: Floats, x: Floats, normalised: bool = False) -> Band:
+    def band(self, z: Floats, doubt: Floats, x: Floats, normalised: bool = False) -> Band:
         """Whole curves are drawn, since parameters that err together may cancel or add up."""
 
         def curves(at: Floats, z: Floats) -> Floats:
@@ -138,47 +140,49 @@ def learn_curves(
     laws: Sequence[Law],
     learners: Sequence[str],
     rng: np.random.Generator,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Callable[[float], None],
 ) -> Validated:
-    """Each fold's inner folds are the other outer ones, so each pair is left out only once."""
+    """Each fold's inner folds are the other outer ones, so each pair is left out only once.
+
+    `progress` is told the share that is done.
+    """
     points = Points.of(curves, laws[0].log_x)
     family, alone = best_family(laws, points)
     folds = assign_folds(compounds, rng, FOLDS)
     every = np.unique(folds).tolist()
     left_out = [(), *((k,) for k in every), *combinations(every, 2)]
-    steps = count(1)
-    subsets = [~np.isin(folds, out) for out in left_out]
-    found = train(
-        lab,
-        points,
-        family,
-        alone,
-        subsets,
-        rng if "network" in learners else None,
-        lambda: progress(next(steps), len(subsets) + 3) if progress else None,
-    )
+    subsets, found = [~np.isin(folds, out) for out in left_out], []
+    for one in train_processes(lab, points, family, alone, subsets):
+        found.append(one)
+        progress(_PROCESSES_SHARE * len(found) / len(subsets))
+    if "network" in learners:
+        found = with_networks(found, lab, points, subsets, rng)
     trained = dict(zip(left_out, found, strict=True))
 
+    @cache
+    def forecasts(out: tuple[int, ...]) -> Floats:
+        """The doubt, then each learner's z, of the folds that were left out."""
+        rows, values = np.isin(folds, out), np.zeros((1 + len(learners), *alone.shape))
+        x, one = lab.x[rows], trained[out]
+        values[:, rows] = one.doubt(x), *(one.predict(x, learner) for learner in learners)
+        return values
+
     def without(out: tuple[int, ...]) -> tuple[CurveModel, dict[str, Floats]]:
-        rows = ~np.isin(folds, out)
-        z = {learner: np.zeros(alone.shape) for learner in learners}
-        doubt = np.zeros(alone.shape)
+        rows, inner = ~np.isin(folds, out), np.zeros((1 + len(learners), *alone.shape))
         for k in set(every) - set(out):
-            inner, own = trained[tuple(sorted((*out, k)))], folds == k
-            doubt[own] = inner.doubt(lab.x[own])
-            for learner in learners:
-                z[learner][own] = inner.predict(lab.x[own], learner)
-        tried = {learner: z[learner][rows] for learner in learners}
-        return _calibrated(
-            trained[out], points.take(rows), tried, doubt[rows], len(set(compounds[rows].tolist()))
-        ), tried
+            inner[:, folds == k] = forecasts(tuple(sorted((*out, k))))[:, folds == k]
+        doubt, *z = inner[:, rows]
+        tried, count = dict(zip(learners, z, strict=True)), len(np.unique(compounds[rows]))
+        return _calibrated(trained[out], points.take(rows), tried, doubt, count), tried
 
     model, tried = without(())
     by_fold = [without((k,))[0] for k in every]
     held_out, usual = np.zeros((3, *points.y.shape)), np.zeros(points.y.shape)
-    for k, one in zip(every, by_fold, strict=True):
-        held_out[:, folds == k] = one.band(lab.x[folds == k], points.x[folds == k])
-        usual[folds == k] = family(points.x[folds == k], one.trained.z.mean(axis=0))
+    for k, one_fold in zip(every, by_fold, strict=True):
+        own = folds == k
+        z, doubt = tried[one_fold.learner][own], forecasts((k,))[0, own]
+        held_out[:, own] = one_fold.band(z, doubt, points.x[own])
+        usual[own] = family(points.x[own], one_fold.trained.z.mean(axis=0))
     by_learner = {learner: family(points.x, z) for learner, z in tried.items()}
     return Validated(
         model, points, folds, by_fold, Band(*held_out), by_learner, usual, family(points.x, alone)
@@ -186,12 +190,14 @@ def learn_curves(
 
 
 def _calibrated(
-    trained: Trained, points: Points, tried: dict[str, Floats], doubt: Floats, compounds: int
+    trained: Learners, points: Points, tried: dict[str, Floats], doubt: Floats, compounds: int
 ) -> CurveModel:
     family = trained.family
-    learner = min(
-        tried, key=lambda name: points.mean((family(points.x, tried[name]) - points.y) ** 2).mean()
-    )
+    misses = {
+        name: points.mean((family(points.x, z) - points.y) ** 2).mean() for name, z in tried.items()
+    }
+    lead = 1 + (_FEW_COMPOUNDS / compounds) ** 2
+    learner = min(misses, key=lambda name: misses[name] * (lead if name == "network" else 1))
     z = tried[learner]
     errors = (trained.z - z) / doubt
     covariance = errors.T @ errors / len(errors)
@@ -205,7 +211,7 @@ def _calibrated(
         bool(points.y.min() >= 0),
     )
     # Errors are seldom normal, so the width is set by how far 95% of the held-out readings reach.
-    value, low, high = replace(model, never_negative=False).band_about(z, doubt, points.x)
+    value, low, high = replace(model, never_negative=False).band(z, doubt, points.x)
     reach = np.abs(points.y - value) / (
         np.where(points.y > value, high - value, value - low) + 1e-300
     )

@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 from autograd import make_vjp
 
-from gumstock.arrays import Floats, Ints, Mask
+from gumstock.arrays import Floats, Ints
 from gumstock.models.curves.latent import Family
 from gumstock.models.curves.points import Points
 from gumstock.models.training import Adam, Singles, forward, random_layers, silu
@@ -27,35 +27,31 @@ class Schedule:
 
 
 class Loss(Protocol):
+    """Of what a network stands for: `centre + spread × output`, each as folds × outputs."""
+
     @property
     def centre(self) -> Floats: ...
 
     @property
-    def outputs(self) -> int: ...
+    def spread(self) -> Floats: ...
 
     def near(self, out: Floats, folds: Ints) -> tuple[Floats, Floats]:
-        """Gradient and curvature in the outputs: networks × curves × outputs (× outputs)."""
+        """Gradient and curvature in the outputs: folds × curves × outputs (× outputs)."""
 
 
 @dataclass(frozen=True)
 class CurveLoss:
-    """The squared error of a law's curve, whose z is `centre + spread × output` in each fold."""
+    """The squared error of a law's curve, for outputs that stand for its z."""
 
     family: Family
     points: Points
     weight: Floats
-    centre: Floats  # folds × parameters
+    centre: Floats
     spread: Floats
 
-    @property
-    def outputs(self) -> int:
-        return len(self.centre.T)
-
-    def z(self, out: Floats, folds: Ints) -> Floats:
-        return self.centre[folds, None] + self.spread[folds, None] * out
-
     def near(self, out: Floats, folds: Ints) -> tuple[Floats, Floats]:
-        curves, slopes = self.family.slopes(self.points.x, self.z(out, folds))
+        z = self.centre[folds, None] + self.spread[folds, None] * out
+        curves, slopes = self.family.slopes(self.points.x, z)
         slopes *= self.weight[:, None] * self.spread[folds, None, :, None]
         residuals = (curves - self.points.y) * self.weight
         return 2 * (slopes @ residuals[..., None])[..., 0], 2 * slopes @ slopes.swapaxes(-1, -2)
@@ -63,30 +59,30 @@ class CurveLoss:
 
 @dataclass(frozen=True)
 class PointLoss:
-    """The squared error of outputs that are the curve's points themselves, about `centre`."""
+    """The squared error of outputs that stand for the curve's points themselves."""
 
     y: Floats
-    centre: Floats  # folds × points
+    centre: Floats
 
     @property
-    def outputs(self) -> int:
-        return len(self.y.T)
+    def spread(self) -> Floats:
+        return np.ones(self.centre.shape)
 
     def near(self, out: Floats, folds: Ints) -> tuple[Floats, Floats]:
-        curvature = np.broadcast_to(
-            2 / self.outputs * np.eye(self.outputs), (*out.shape, self.outputs)
-        )
-        return 2 / self.outputs * (self.centre[folds, None] + out - self.y), curvature
+        points = out.shape[-1]
+        curvature = np.broadcast_to(2 / points * np.eye(points), (*out.shape, points))
+        return 2 / points * (self.centre[folds, None] + out - self.y), curvature
 
 
 @dataclass(frozen=True)
 class Networks:
     layers: list[Singles]  # folds × seeds × …
+    loss: Loss
 
     def __call__(self, fold: int, features: Floats) -> Floats:
-        """Seeds × recipes × outputs."""
-        layers = [layer[fold] for layer in self.layers]
-        return np.asarray(forward(layers, features, silu), dtype=float)
+        """What the outputs stand for: seeds × recipes × outputs."""
+        out = forward([layer[fold] for layer in self.layers], features, silu)
+        return np.asarray(self.loss.centre[fold] + self.loss.spread[fold] * out)
 
 
 def train_networks(
@@ -95,7 +91,7 @@ def train_networks(
     loss: Loss,
     schedule: Schedule,
     rng: np.random.Generator,
-    step: Callable[[float], None] = lambda _: None,
+    step: Callable[[int], None] = lambda _: None,
 ) -> Networks:
     """Every fold and seed as one batch.
 
@@ -103,26 +99,16 @@ def train_networks(
     `step` is told how many networks have been finished.
     """
     # Curves with the same features have the same outputs, so the network need see them only once.
-    _, firsts, which = np.unique(
-        features.swapaxes(0, 1).reshape(features.shape[1], -1),
-        axis=0,
-        return_index=True,
-        return_inverse=True,
-    )
-    members: Mask = which.ravel() == np.arange(len(firsts))[:, None]
-    folds = np.repeat(np.arange(len(features)), schedule.seeds)
-    size = np.clip(_ROWS_AT_ONCE // len(firsts), 1, _MOST_AT_ONCE)
+    by_curve = features.swapaxes(0, 1).reshape(features.shape[1], -1)
+    _, firsts, which = np.unique(by_curve, axis=0, return_index=True, return_inverse=True)
+    members = which == np.arange(len(firsts))[:, None]
+    size = np.clip(_ROWS_AT_ONCE // len(firsts), 1, _MOST_AT_ONCE) // schedule.seeds or 1
     parts = []
-    for some in np.array_split(folds, -(-len(folds) // size)):
-        x = features[some][:, firsts].astype(np.float32)
-        parts.append(
-            _train(x, some, members * shares[some][:, None], which.ravel(), loss, schedule, rng)
-        )
-        step(len(some))
-    layers = [np.concatenate(arrays) for arrays in zip(*parts, strict=True)]
-    return Networks(
-        [layer.reshape(len(features), schedule.seeds, *layer.shape[1:]) for layer in layers]
-    )
+    for folds in np.array_split(np.arange(len(features)), -(-len(features) // size)):
+        x = features[folds][:, firsts].astype(np.float32)
+        parts.append(_train(x, folds, members * shares[folds, None], which, loss, schedule, rng))
+        step(len(folds) * schedule.seeds)
+    return Networks([np.concatenate(arrays) for arrays in zip(*parts, strict=True)], loss)
 
 
 def _train(
@@ -134,27 +120,28 @@ def _train(
     schedule: Schedule,
     rng: np.random.Generator,
 ) -> list[Singles]:
-    layers = random_layers(len(x), [x.shape[-1], *HIDDEN, loss.outputs], rng)
+    widths = [x.shape[-1], *HIDDEN, loss.centre.shape[1]]
+    layers = [
+        layer.reshape(len(x), schedule.seeds, *layer.shape[1:])
+        for layer in random_layers(len(x) * schedule.seeds, widths, rng)
+    ]
     layers[-2] *= 0.1  # every network starts near the usual curve
     adam, refresh = Adam(layers), 0
-    network = make_vjp(lambda layers: forward(layers, x, silu))
+    network = make_vjp(lambda layers: forward(layers, x[:, None], silu))
     for step in range(schedule.steps):
         backward, out = network(layers)
-        # The law costs far more than the network, and the outputs move little in a step. So the
-        # loss is replaced by its Gauss-Newton parabola, which is drawn afresh every few steps.
+        # The law costs far more than the network, and the outputs differ little from step to step
+        # or from seed to seed. So the loss is replaced by its Gauss-Newton parabola about the
+        # seeds' mean, which is drawn afresh every few steps.
         if step == refresh:
             refresh += min(1 + step // 6, _LONGEST_STALE)
+            anchor = out.mean(axis=1, keepdims=True)
             gradient, curvature = (
-                np.nan_to_num(part, posinf=0, neginf=0)
-                for part in loss.near(out[:, which].astype(float), folds)
+                np.nan_to_num(part, posinf=0, neginf=0).reshape(len(x), len(which), -1)
+                for part in loss.near(anchor[:, 0, which].astype(float), folds)
             )
-            slope = (gather @ gradient).astype(np.float32)
-            bend = (
-                (gather @ curvature.reshape(*gradient.shape[:2], -1))
-                .reshape(*out.shape, -1)
-                .astype(np.float32)
-            )
-            anchor = out
-        pull = slope + np.einsum("nrij,nrj->nri", bend, out - anchor)
+            slope = (gather @ gradient).astype(np.float32).reshape(anchor.shape)
+            bend = (gather @ curvature).astype(np.float32).reshape(*x.shape[:2], -1, widths[-1])
+        pull = slope + ((out - anchor).swapaxes(1, 2) @ bend).swapaxes(1, 2)
         adam.step(backward(pull), schedule.rate, schedule.decay)
     return layers

@@ -4,6 +4,7 @@ After "Interpretable Composition-to-Curve Prediction of Payne-like Softening in 
 BR/BR–VMQ Benchmark".
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -14,6 +15,7 @@ from gumstock.instruments.signals import crossing
 from gumstock.laws.fitting import Estimate, LawFit, fit_each, fit_law
 from gumstock.laws.law import LINE, Law, Parameter
 from gumstock.laws.softening import KRAUS, intact_share
+from gumstock.models.curves.points import MOST_POINTS
 from gumstock.recipes.fillers import UNFILLED
 
 _SHUFFLES = 100
@@ -42,10 +44,8 @@ class Series:
 def common_strains(sweeps: Sequence[tuple[Floats, Floats]]) -> Floats:
     """Empty where the sweeps hardly overlap."""
     first = sweeps[0][0]
-    if (
-        all(len(x) == len(first) and np.allclose(x, first, rtol=1e-6) for x, _ in sweeps)
-        and len(first) <= 48
-    ):
+    alike = all(len(x) == len(first) and np.allclose(x, first, rtol=1e-6) for x, _ in sweeps)
+    if alike and len(first) <= MOST_POINTS:
         return first
     low, high = max(x[0] for x, _ in sweeps), min(x[-1] for x, _ in sweeps)
     count = int(np.clip(np.median([((x >= low) & (x <= high)).sum() for x, _ in sweeps]), 6, 25))
@@ -90,6 +90,9 @@ class Collapse:
     points: int
     curves: list[tuple[str, Floats, Floats]] = field(metadata={"json": False}, repr=False)
 
+    def __call__(self, scaled_strain: Floats) -> Floats:
+        return intact_share(scaled_strain, np.array(self.m))
+
 
 @dataclass(frozen=True)
 class PowerLaw:
@@ -100,6 +103,9 @@ class PowerLaw:
     factor: float
     exponent: Estimate
     r2: float
+
+    def __call__(self, loading: Floats) -> Floats:
+        return np.asarray(self.factor * loading**self.exponent.value)
 
 
 @dataclass(frozen=True)
@@ -125,6 +131,23 @@ class Description:
     power_laws: list[PowerLaw]
     dma: Correlation | None
     fits: list[LawFit | None] = field(metadata={"json": False}, repr=False)
+
+    @property
+    def gamma_c(self) -> Floats:
+        return _gamma_c(self.fits)
+
+    @property
+    def shares(self) -> dict[tuple[str, str], Floats]:
+        """The matrix's and the filler's mean parts of the drop, by polymer and filler class."""
+        groups = defaultdict(list)
+        for c in self.compounds:
+            if c.filler_drop is not None and c.loading:
+                groups[c.polymer, c.filler_class].append([c.matrix_drop, c.filler_drop])
+        return {key: np.array(drops).mean(axis=0) for key, drops in groups.items()}
+
+
+def _gamma_c(fits: Sequence[LawFit | None]) -> Floats:
+    return np.array([fit.parameters["gamma_c"].value if fit else np.nan for fit in fits])
 
 
 def describe(series: Series, rubbery: Floats, rng: np.random.Generator) -> Description:
@@ -156,7 +179,7 @@ def describe(series: Series, rubbery: Floats, rng: np.random.Generator) -> Descr
                 fit.r2 if fit else None,
             )
         )
-    gamma_c = np.array([fit.values[2] if fit else np.nan for fit in fits])
+    gamma_c = _gamma_c(fits)
     laws = [
         _power_law(name, series.loadings[own], gamma_c[own])
         for name in dict.fromkeys(series.polymers)
