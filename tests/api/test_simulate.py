@@ -224,6 +224,26 @@ def test_json_writes_nothing_and_names_an_idle_parameter():
     assert [path.name for path in Path().iterdir()] == ["job.toml"]
 
 
+def test_an_estimate_names_an_idle_parameter():
+    result = CliRunner().invoke(app, ["simulate", job_file(job(period=30)), "--estimate"])
+    assert "1 run to do" in result.stdout and "period: no effect" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("top", "ranges", "more", "message"),
+    [
+        ({}, {}, {"rules": [{"sum": {"eps_pf": 1}, "max": 1}]}, r"Remove \[rules\]"),
+        ({}, {}, {"cost": {"max": 2}}, r"Remove \[cost\]"),
+        ({"surrogate": {"label": "Rg", "choose": 2, "error": 1}}, {}, {}, "Remove error"),
+        ({}, {"period": {"min": 10, "max": 20}}, {}, "period has no effect"),
+    ],
+)
+def test_a_search_refuses_what_it_could_not_heed(top, ranges, more, message):
+    given = job(top={"runs": 12, **top}, eps_pf={"min": 0.5, "max": 2}, **ranges)
+    with pytest.raises(gumstock.InputError, match=message):
+        gumstock.simulate(given, spec={"properties": {"Rg": {"min": 1}}, **more}, estimate=True)
+
+
 def test_a_run_is_named_by_what_determines_it_however_that_is_typed():
     def name(given):
         return parse_job(given, "", "builtin", 0).runs_at([{}])[0].name

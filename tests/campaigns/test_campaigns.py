@@ -244,6 +244,12 @@ def test_files_that_are_not_the_last_answers_are_never_lost(stand_in):
     assert Path("ours/earlier-1/workbook.xlsx").read_text() == "edited"
 
 
+def test_an_answer_saved_elsewhere_takes_its_runs_along(stand_in):
+    gumstock.simulate(job()).save("kept")
+    gumstock.simulate(job(), "kept")
+    assert len(stand_in) == 1
+
+
 def test_fresh_runs_cover_the_lists_too():
     top = {"runs": 6, "surrogate": {"label": "bound_fraction", "validation": 3}}
     given = job(top=top, eps_pf=RANGES["eps_pf"], temperature=[0.8, 1, 1.2])

@@ -15,7 +15,8 @@ from gumstock.campaigns.folder import Folder
 from gumstock.campaigns.local import _Crew
 from gumstock.simulation.checkpoint import Keeper
 from gumstock.simulation.files import write_whole
-from gumstock.simulation.lammps.engine import Lammps, launcher
+from gumstock.simulation.lammps.engine import Lammps
+from gumstock.simulation.lammps.program import launcher
 
 
 def refusal(code):

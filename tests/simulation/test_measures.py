@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from jobs import follow, relaxed
 from pytest import approx
 
-from gumstock.simulation.analysis import Series, analyse, moduli_by_cycle, with_slow_swings
+from gumstock.simulation.analysis import SimulatedCurve, analyse, moduli_by_cycle, with_slow_swings
 from gumstock.simulation.averages import block_mean, in_bins
 from gumstock.simulation.box import Box, State
 from gumstock.simulation.builtin.engine import BuiltIn
@@ -138,7 +138,7 @@ def test_the_errors_of_a_curve_cover_swings_as_slow_as_its_bins(memory):
     x, held = np.arange(4000.0), []
     truth = 100 * np.tanh(x / 150) + (x / 400) ** 2
     for noise in lfilter([1], [1, -memory], np.random.default_rng(0).normal(size=(20, 4000))):
-        curve = with_slow_swings("stress", Series("", "", *in_bins(x, truth + noise, 40)))
+        curve = with_slow_swings("stress", SimulatedCurve("", "", *in_bins(x, truth + noise, 40)))
         held.append(np.abs(curve.value - truth.reshape(40, -1).mean(axis=1)) / curve.error < 2)
     assert 0.8 < np.mean(held) < 0.99  # the bins' own errors hold under half of the slowest
 

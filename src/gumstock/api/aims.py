@@ -27,7 +27,7 @@ _CONFIRMATIONS = 3
 
 
 @dataclass(frozen=True)
-class Standing:
+class Appraisal:
     state: Literal["met", "unmet", "queued"]
     summary: str = ""  # for when the campaign ends here
     found: Found | None = None
@@ -51,17 +51,17 @@ class SurrogateAim:
         rng = random_numbers(job.seed + len(before))
         return points_of(job, least_sure(self._lab(), space_of(job), count, rng))
 
-    def standing(self, points: int, last: bool) -> Standing:
+    def appraise(self, points: int, last: bool) -> Appraisal:
         job, wanted = self.campaign.job, self.settings.error
         [record] = learn(self._lab(), space_of(job), "gp", job.seed, None, []).records
         if record.rmse is None:
-            return Standing("unmet")
+            return Appraisal("unmet")
         error = (
             f"After {counted(points, 'chosen point')} the held-out error is {rounded(record.rmse)}"
         )
         if wanted and record.rmse <= wanted:
-            return Standing("met", f"{error}, which is within {wanted:g}.")
-        return Standing("unmet", f"{error}, and the budget is spent.")
+            return Appraisal("met", f"{error}, which is within {wanted:g}.")
+        return Appraisal("unmet", f"{error}, and the budget is spent.")
 
 
 @dataclass(frozen=True)
@@ -83,12 +83,12 @@ class SpecAim:
         )
         return points_in(job, (row.inputs for row in advice.rows))
 
-    def standing(self, points: int, last: bool) -> Standing:
+    def appraise(self, points: int, last: bool) -> Appraisal:
         """One run may pass by luck, so the best that passes is run again with fresh seeds."""
         job, lab = self.campaign.job, self._lab()
         by_name = {line.name: line for line in spec_lines(spec_of(job, self.spec), lab)}
         if not last and any(line.goal in ("maximize", "minimize") for line in by_name.values()):
-            return Standing("unmet")
+            return Appraisal("unmet")
         names = [prop.name for prop in lab.properties]
         lines = {names.index(name): line for name, line in by_name.items()}
         groups = [lab.replicates == k for k in np.unique(lab.replicates)]
@@ -99,7 +99,7 @@ class SpecAim:
         if not _misses(lines, y):
             runs = [job.runs_at([point], later_seeds=2000 + k)[0] for k in range(_CONFIRMATIONS)]
             if not self.campaign.carry_out(self.campaign.with_role(runs, "confirmation")):
-                return Standing("queued")
+                return Appraisal("queued")
             again = self._lab("confirmation")
             rows = np.isin(again.ids, [run.name for run in runs])
             y = again.y[rows].mean(axis=0) if rows.any() else y * np.nan
@@ -108,9 +108,9 @@ class SpecAim:
         at = listed(f"{name} = {value:g}" for name, value in point.items())
         if found.confirmed:
             how = f"confirmed by the mean of {_CONFIRMATIONS} runs with fresh seeds"
-            return Standing("met", f"The spec is met at {at}: {how}.", found)
+            return Appraisal("met", f"The spec is met at {at}: {how}.", found)
         nothing = "Nothing within the budget was confirmed to meet the spec."
-        return Standing("unmet", f"{nothing} Nearest: {at}.", found)
+        return Appraisal("unmet", f"{nothing} Nearest: {at}.", found)
 
 
 def _misses(lines: dict[int, Line], y: Floats) -> Floats:
@@ -143,8 +143,13 @@ def aim_of(campaign: Campaign, spec: Spec | None, example: Run) -> Aim | None:
         aim = SpecAim(campaign, spec)
     if aim and set(job.varied) - {*job.ranges, "seed"}:
         raise InputError(
-            f"{job.source}: a campaign that chooses its runs takes ranges, and a list for seeds "
-            "alone."
+            f"{job.source}: a campaign that chooses its runs takes ranges, "
+            "and a list for seeds alone."
+        )
+    if aim and (idle := [name for name in job.ranges if name in job.idle]):
+        raise InputError(
+            f"{job.source}: {idle[0]} has no effect, as {job.idle[idle[0]]}, so no run can be "
+            "chosen by it. Remove its range."
         )
     return aim
 
@@ -154,8 +159,20 @@ def _require_searchable(job: Job, spec: Spec) -> None:
         raise InputError(
             f"--spec searches a job's ranges for the [properties] of {spec.source}. Give both."
         )
-    if spec.inputs:
-        raise InputError(f"{spec.source}: the ranges are the job's. Remove [inputs] from the spec.")
+    if others := [
+        f"[{part}]"
+        for part, given in spec
+        if part != "properties" and given != getattr(Spec(), part)
+    ]:
+        raise InputError(
+            f"{spec.source}: a simulation is held to [properties] alone, within the job's ranges. "
+            f"Remove {listed(others)} from the spec."
+        )
+    if job.form.surrogate and job.form.surrogate.error:
+        raise InputError(
+            f"{job.source}, surrogate: with --spec, the search ends when the spec is met. "
+            "Remove error."
+        )
 
 
 def _require_measures(names: Sequence[str], known: Sequence[str], place: str) -> None:

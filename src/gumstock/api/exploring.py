@@ -80,10 +80,10 @@ def pursue(campaign: Campaign, aim: Aim, budget: int) -> Stop:
         if not ended or not (finished := len(campaign.lab().ids)):
             return Stop(ended, found=found)
         last = count == budget or len(points) < count or finished < FEWEST_COMPOUNDS
-        standing = aim.standing(len(points), last)
-        found = standing.found or found
-        if standing.state == "queued":
+        appraisal = aim.appraise(len(points), last)
+        found = appraisal.found or found
+        if appraisal.state == "queued":
             return Stop(False, found=found)
-        if standing.state == "met" or last:
-            return Stop(campaign.carry_out(_validation(campaign)), standing.summary, found)
+        if appraisal.state == "met" or last:
+            return Stop(campaign.carry_out(_validation(campaign)), appraisal.summary, found)
         count, more = min(count + batch, budget), aim.next_points

@@ -1,6 +1,5 @@
 """`simulate`: one molecular-dynamics run, or a campaign of them."""
 
-import shutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -18,7 +17,7 @@ from gumstock.api.simulated_sheets import joined, runs_by_row
 from gumstock.api.simulation_files import require_free, write_answer
 from gumstock.api.surrogate import surrogate_study
 from gumstock.campaigns.campaign import Campaign, Scheduler, core_seconds
-from gumstock.campaigns.folder import PLANS, PREPARED, RUNS, Folder
+from gumstock.campaigns.folder import Folder
 from gumstock.campaigns.job import ENGINES, Job, Slurm, parse_job
 from gumstock.campaigns.local import Local
 from gumstock.errors import InputError
@@ -68,12 +67,7 @@ class Simulation(Simulated):
         target = Folder(Path(folder))
         require_free(target, overwrite, self.read_from)
         with target.locked():
-            if target.path.resolve() != self.folder.path.resolve():
-                for part in (RUNS, PREPARED, PLANS):
-                    if (self.folder.path / part).exists():
-                        shutil.copytree(
-                            self.folder.path / part, target.path / part, dirs_exist_ok=True
-                        )
+            target.take_runs_of(self.folder)
             return write_answer(target, files, self.question, [r.id for r in self.runs], overwrite)
 
 
@@ -120,7 +114,7 @@ def simulate(
     campaign = Campaign(
         parsed, folder, scheduler, announce or (lambda _: None), progress or (lambda *_: None)
     )
-    sought = read_spec(spec) if spec is not None and join is None else None
+    sought = read_spec(spec, reading.get("encoding")) if spec is not None and join is None else None
     warnings = [SIMULATED, *parsed.notes]
     if parsed.form.slurm and not slurm:
         warnings.append("[slurm]: no effect without --slurm.")
@@ -136,6 +130,8 @@ def simulate(
         {run.name: run for own in by_row.values() for run in own}.values()
     ) or parsed.runs_at(parsed.corners())
     aim, budget = aim_of(campaign, sought, runs[-1]), parsed.form.runs
+    if parsed.engine == "lammps" and len(runs) == 1 and (workers or 1) > 1 and not slurm:
+        warnings.append("--workers: no effect on one LAMMPS run, which takes --ranks.")
     if estimate:
         campaign.keeps_plans = False
         left = campaign.enrol(planned_runs(campaign, budget) if budget else runs)
@@ -216,7 +212,7 @@ def _scheduler(
     if wait and not slurm:
         raise InputError("--wait goes with --slurm.")
     if job.engine == "lammps" and not slurm and not estimate:
-        from gumstock.simulation.lammps.engine import launcher
+        from gumstock.simulation.lammps.program import launcher
 
         launcher(ranks or 1)
     if not slurm:

@@ -12,6 +12,7 @@ from gumstock.errors import InputError
 from gumstock.recipes.lab import Lab
 from gumstock.results import ReadRow
 from gumstock.simulation.run import Run
+from gumstock.simulation.structure import ORDER_MEASURES
 from gumstock.wording import DESCRIPTOR, listed
 
 
@@ -19,11 +20,8 @@ def runs_by_row(job: Job, lab: Lab) -> tuple[dict[int, list[Run]], str]:
     mapped = proxies(lab, job.form.system)
     if not mapped.points:
         raise InputError(f"{lab.source} has no recipe to simulate.")
-    if clash := [
-        n
-        for n in (*job.grid, *job.ranges)
-        if n in next(iter(mapped.points.values())) or n in set(job.varied) - {"seed"}
-    ]:
+    taken = {*next(iter(mapped.points.values())), *job.varied} - {"seed"}
+    if clash := [name for name in (*job.grid, *job.ranges) if name in taken]:
         raise InputError(
             f"{job.source}: with --join, the recipes set what varies. Remove {listed(clash)}, or "
             "give one value."
@@ -46,8 +44,7 @@ def runs_by_row(job: Job, lab: Lab) -> tuple[dict[int, list[Run]], str]:
 
 
 def joined(sheet: Lab, by_row: dict[int, list[Run]], runs: Lab) -> tuple[Lab, list[ReadRow]]:
-    """The descriptors are no inputs, since the recipe sets them, and no results: models leave them
-    out, but for the ablation."""
+    """The descriptors are labels: the recipe sets them, so only an ablation learns from them."""
     place = {name: k for k, name in enumerate(runs.ids)}
     values = np.full((len(sheet.ids), len(runs.properties)), np.nan)
     for row, own in by_row.items():
@@ -58,7 +55,7 @@ def joined(sheet: Lab, by_row: dict[int, list[Run]], runs: Lab) -> tuple[Lab, li
             None if np.isnan(v) else float(f"{v:.5g}") for v in values[:, j].tolist()
         ]
         for j, prop in enumerate(runs.properties)
-        if np.isfinite(runs.y[:, j]).all() and prop.name not in ("orientation", "aligned_fraction")
+        if np.isfinite(runs.y[:, j]).all() and prop.name not in ORDER_MEASURES
     }
     lab = replace(
         sheet, labels=sheet.labels | {name: list(cells) for name, cells in columns.items()}

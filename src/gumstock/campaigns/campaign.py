@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
+from math import prod
 from typing import Protocol
 
 from gumstock.campaigns.folder import PLANS, Finished, Folder, read_json, write_json
@@ -67,14 +68,12 @@ class Campaign:
         ]
 
     def cost(self, left: Sequence[Run]) -> str:
-        at_once, cores = self.scheduler.sharing(left)
+        cores = prod(self.scheduler.sharing(left))
         seconds, beads = core_seconds(left), max(run.parameters.beads for run in left)
+        shared = f", or {duration(seconds / cores)} on {cores}" * (cores > 1)
         return (
             f"{counted(len(left), 'run')} to do, of up to {beads:,} beads: "
-            f"roughly {duration(seconds)} of one core"
-            + f", or {duration(seconds / (at_once * cores))} on {at_once * cores}"
-            * (at_once * cores > 1)
-            + "."
+            f"roughly {duration(seconds)} of one core{shared}."
         )
 
     def carry_out(self, runs: Sequence[Run]) -> bool:
@@ -96,11 +95,8 @@ class Campaign:
     ) -> list[Point]:
         """The first points of a plan. Those once made are kept, so that it can be extended."""
         ranges = {name: [one.min, one.max] for name, one in self.job.ranges.items()}
-        path = (
-            self.folder.path
-            / PLANS
-            / f"{digest({'ranges': ranges, 'seed': self.job.seed, 'for': key})}.json"
-        )
+        name = digest({"ranges": ranges, "seed": self.job.seed, "for": key})
+        path = self.folder.path / PLANS / f"{name}.json"
         with self.folder.locked() if self.keeps_plans else nullcontext():
             points: list[Point] = read_json(path) or []
             if len(points) < count:

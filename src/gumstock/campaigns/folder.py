@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from shutil import copytree, ignore_patterns
 from typing import Any
 
 from gumstock.errors import InputError
-from gumstock.simulation.analysis import Outcome, Series, analyse, with_slow_swings
+from gumstock.simulation.analysis import Outcome, SimulatedCurve, analyse, with_slow_swings
 from gumstock.simulation.box import State
 from gumstock.simulation.checkpoint import Checkpoint
 from gumstock.simulation.engine import Engine, SimulationError
@@ -18,7 +19,7 @@ from gumstock.simulation.runner import CHECKPOINT, Runner
 from gumstock.simulation.system import System
 
 FORMAT_VERSION = 1
-MARKER, RUNS, PREPARED, PLANS = "simulation.json", "runs", "prepared", "plans"
+MARKER, _RUNS, _PREPARED, PLANS = "simulation.json", "runs", "prepared", "plans"
 _SETTINGS, _RESULT, _CURVES, _FAILURE = "settings.json", "result.json", "curves.json", "failure.txt"
 
 
@@ -87,11 +88,18 @@ class Folder:
                 "the same command again, or choose another folder. What was finished stands."
             ) from None
 
+    def take_runs_of(self, other: "Folder") -> None:
+        """Without the locks, which Windows will not read while a process holds them."""
+        for part in (_RUNS, _PREPARED, PLANS):
+            source, target = other.path / part, self.path / part
+            if source.exists() and source.resolve() != target.resolve():
+                copytree(source, target, ignore=ignore_patterns(".*"), dirs_exist_ok=True)
+
     def of(self, run: Run) -> Path:
-        return self.path / RUNS / run.name
+        return self.path / _RUNS / run.name
 
     def prepared(self, run: Run) -> Path:
-        return self.path / PREPARED / run.prepared_name
+        return self.path / _PREPARED / run.prepared_name
 
     def finished(self, run: Run) -> Finished | None:
         if (stored := read_json(self.of(run) / _RESULT)) is None:
@@ -102,9 +110,9 @@ class Folder:
         path = self.of(run) / _FAILURE
         return path.read_text("utf-8") if path.exists() else None
 
-    def curves(self, run: Run) -> dict[str, Series]:
+    def curves(self, run: Run) -> dict[str, SimulatedCurve]:
         stored = read_json(self.of(run) / _CURVES) or {}
-        return {name: with_slow_swings(name, Series(**one)) for name, one in stored.items()}
+        return {name: with_slow_swings(name, SimulatedCurve(**one)) for name, one in stored.items()}
 
     def last_state(self, run: Run) -> tuple[System, State] | None:
         if not (path := self.of(run) / CHECKPOINT).exists():

@@ -11,14 +11,14 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from gumstock.errors import InputError
 from gumstock.simulation.parameters import Parameters, Positive, Whole
-from gumstock.simulation.protocols import PROTOCOLS
+from gumstock.simulation.protocols import PROTOCOLS, idle_parameters
 from gumstock.simulation.run import SYSTEMS, Run
 from gumstock.tables.forms import Form, Number, one_of, validate
 from gumstock.tables.names import did_you_mean, name_key
 from gumstock.wording import listed
 
 MOST_RUNS = 100_000
-MOST_PLANNED = 1000
+MOST_PLANNED, _MOST_RANGES = 1000, 12
 ENGINES = {"builtin": "built in|numba|gumstock", "lammps": "lmp"}
 _PROTOCOL_WORDS = dict.fromkeys(PROTOCOLS, "") | {
     "equilibrate": "equilibration",
@@ -120,21 +120,24 @@ class Job:
         return [*self.ranges, *(name for name, values in self.grid.items() if len(values) > 1)]
 
     @property
+    def idle(self) -> dict[str, str]:
+        """The parameters that are given and can have no effect, each with the reason."""
+        reasons = {
+            name: f"the protocol is not {protocol}"
+            for name, protocol in idle_parameters(self.form.protocol).items()
+        }
+        annealing = self.grid.get("annealing", [self.parameter_form.usual["annealing"]])
+        if "annealing" not in self.ranges and not any(annealing):
+            reasons["annealing_temperature"] = "annealing is 0"
+        return {name: why for name, why in reasons.items() if name in {*self.grid, *self.ranges}}
+
+    @property
     def notes(self) -> list[str]:
-        given = {*self.grid, *self.ranges}
-        notes = [
-            f"{listed(idle)}: no effect, as the protocol is not {name}."
-            for name, protocol in PROTOCOLS.items()
-            if name not in self.form.protocol
-            and (idle := [p for p in protocol.parameters if p in given])
+        idle = self.idle
+        return [
+            f"{listed(name for name in idle if idle[name] == why)}: no effect, as {why}."
+            for why in dict.fromkeys(idle.values())
         ]
-        if (
-            "annealing_temperature" in given
-            and "annealing" not in self.ranges
-            and not any(self.grid.get("annealing", [self.parameter_form.usual["annealing"]]))
-        ):
-            notes.append("annealing_temperature: no effect, as annealing is 0.")
-        return notes
 
     def runs_at(self, points: Iterable[Point], later_seeds: int = 0) -> list[Run]:
         """The whole grid at each point, less repeats. Whatever cannot be run is refused here."""
@@ -229,8 +232,10 @@ def _require_a_whole_campaign(job: Job) -> None:
         raise InputError(
             f"{source}: {count:,} runs are over the limit of {MOST_RUNS:,}. Shorten a list."
         )
-    if len(job.ranges) > 12:
-        raise InputError(f"{source}: a campaign takes up to 12 ranges. Fix some parameters.")
+    if len(job.ranges) > _MOST_RANGES:
+        raise InputError(
+            f"{source}: a plan takes up to {_MOST_RANGES} ranges. Fix some parameters."
+        )
     if surrogate := form.surrogate:
         if not set(job.varied) - {"seed"}:
             raise InputError(f"{source}, surrogate: no parameter varies. Give ranges or lists.")
@@ -238,6 +243,6 @@ def _require_a_whole_campaign(job: Job) -> None:
             raise InputError(f"{source}, surrogate: validation and choose need ranges and runs.")
         if surrogate.error and not surrogate.choose:
             raise InputError(
-                f"{source}, surrogate: error stops a campaign that chooses its runs. Add choose = "
-                "4."
+                f"{source}, surrogate: error stops a campaign that chooses its runs. "
+                "Add choose = 4."
             )

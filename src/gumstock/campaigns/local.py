@@ -40,20 +40,16 @@ class Local:
     ranks: int = 1
 
     def sharing(self, runs: Sequence[Run]) -> tuple[int, int]:
-        """How many runs go at once, and the cores of each."""
         if runs[0].engine == "lammps":
-            return min(
-                self.workers or max(int(cpu_count()) // self.ranks, 1), len(runs)
-            ), self.ranks
+            at_once = self.workers or max(int(cpu_count()) // self.ranks, 1)
+            return min(at_once, len(runs)), self.ranks
         workers = self.workers or int(cpu_count())
-        at_once = min(
-            workers, len({run.prepared_name for run in runs}) if len(runs) < workers else len(runs)
-        )
+        # With workers to spare, runs that share a state would mostly wait for it to be prepared.
+        at_once = workers if len(runs) >= workers else len({run.prepared_name for run in runs})
         useful = self.workers or min(run.parameters.beads for run in runs) // _BEADS_FOR_A_THREAD
         return at_once, max(min(workers // at_once, useful), 1)
 
     def carry_out(self, runs: Sequence[Run], advanced: Callable[[int], None]) -> dict[str, str]:
-        """Gives the reason of each that failed, by its name."""
         at_once, cores = self.sharing(runs)
         if at_once == 1:
             reasons = {run.name: self.folder.carry_out(run, cores, advanced) for run in runs}

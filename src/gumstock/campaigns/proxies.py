@@ -1,5 +1,6 @@
 """A simulated system that stands in for a recipe. It is a proxy, and no model of that compound."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -56,18 +57,10 @@ def _filled_melt(lab: Lab, x: Floats) -> tuple[list[Point], list[str], str]:
     ]
     return (
         points,
-        [
-            c.name
-            for c in lab.inputs
-            if c.class_ == "filler"
-            or "filler" in c.name.casefold()
-            or "loading" in c.name.casefold()
-        ],
+        [c.name for c in lab.inputs if re.search("(?i)filler|loading", f"{c.class_} {c.name}")],
         "filler_fraction is the fillers' share of the volume of rubber and filler, and eps_pf is "
-        "2 for "
-        "carbon black, 1 for silica and 0.5 for the rest, averaged by volume. It ignores a "
-        "filler's "
-        "grade, size and structure",
+        "2 for carbon black, 1 for silica and 0.5 for the rest, averaged by volume. It ignores "
+        "a filler's grade, size and structure",
     )
 
 

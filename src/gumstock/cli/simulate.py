@@ -92,7 +92,7 @@ def simulate(
     if json:
         print(result.to_json())
     elif estimate or folder is None:
-        print(*result.summary, sep="\n")
+        print(*result.summary, *(f"- {warning}" for warning in result.warnings), sep="\n")
     else:
         show(result, folder)
     exit_if_any_failed(result.failed)

@@ -9,7 +9,7 @@ from gumstock.results.answer import Answer, Failure, ReadRow, as_json, behind_th
 
 if TYPE_CHECKING:
     from gumstock.models.scores import Errors
-    from gumstock.simulation.analysis import Series as Course
+    from gumstock.simulation.analysis import SimulatedCurve
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class SimulatedRow:
     errors: dict[str, float | None]  # standard errors
     status: str  # finished, failed, queued or planned
     role: str  # run, validation or confirmation
-    curves: dict[str, Course]
+    curves: dict[str, SimulatedCurve]
 
 
 @dataclass(frozen=True)

@@ -15,16 +15,16 @@ from gumstock.simulation.protocols import WINDOW
 from gumstock.simulation.run import Run
 from gumstock.simulation.runner import unsettled
 from gumstock.simulation.stages import SAMPLE_EVERY, Stage
-from gumstock.simulation.structure import RDF_BINS, chain_structure, separations
+from gumstock.simulation.structure import ORDER_MEASURES, RDF_BINS, chain_structure, separations
 
-_CHAIN_MEASURES = ("Rg", "orientation", "aligned_fraction")
+_CHAIN_MEASURES = ("Rg", *ORDER_MEASURES)
 _DIMENSIONS = {"Rg": "length", "density": "density"}
 _HEATED = 0.05
 Stages = list[tuple[Stage, Record]]
 
 
 @dataclass(frozen=True)
-class Series:
+class SimulatedCurve:
     x_label: str
     y_label: str
     x: list[float]
@@ -33,10 +33,10 @@ class Series:
     log: str = ""  # the axes that are best drawn logarithmic
 
 
-def with_slow_swings(name: str, curve: Series) -> Series:
+def with_slow_swings(name: str, curve: SimulatedCurve) -> SimulatedCurve:
     """A curve that follows a stage, with errors as large as its own roughness shows them to be.
 
-    It needs only the points, so it is done on reading, and serves runs that are already stored.
+    It needs only the points, so it is done on reading.
     """
     if curve.log or name.startswith("rdf"):  # each of their points is a mean over a whole stage
         return curve
@@ -49,7 +49,7 @@ class Outcome:
     properties: dict[str, float] = field(default_factory=dict)
     errors: dict[str, float] = field(default_factory=dict)
     units: dict[str, str] = field(default_factory=dict)
-    curves: dict[str, Series] = field(default_factory=dict)
+    curves: dict[str, SimulatedCurve] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
 
@@ -83,7 +83,7 @@ class _Sheet:
         log: str = "",
     ) -> None:
         at, value, error = (np.asarray(values, dtype=float).tolist() for values in points)
-        self.outcome.curves[key + self.suffix] = Series(
+        self.outcome.curves[key + self.suffix] = SimulatedCurve(
             self.label(*x), self.label(*y), at, value, error, log
         )
 
@@ -138,10 +138,8 @@ def _stretched(sheet: _Sheet, stages: Stages) -> None:
     [(stage, record)] = stages
     percent = 100 * stage.strain(_sample_steps(record))
     true = (record.sampled("pxx") + record.sampled("pyy")) / 2 - record.sampled("pzz")
-    strain, marks = (
-        ("strain", "%"),
-        np.unique([*np.arange(100, sheet.p.strain, 100), sheet.p.strain]),
-    )
+    strain = "strain", "%"
+    marks = np.unique([*np.arange(100, sheet.p.strain, 100), sheet.p.strain])
     for key, name, stress in (
         ("stress", "true", true),
         ("nominal", "nominal", true / (1 + percent / 100)),
@@ -153,7 +151,7 @@ def _stretched(sheet: _Sheet, stages: Stages) -> None:
     seen = 100 * stage.strain(record["step"])
     sheet.draw_structure(record, "in_stretch", strain, seen)
     last = np.abs(seen - marks[-1]) <= max(WINDOW, np.sort(np.abs(seen - marks[-1]))[:2].max())
-    for name in ("orientation", "aligned_fraction"):
+    for name in ORDER_MEASURES:
         sheet.put(f"{name}_{marks[-1]:g}", trend_mean(seen[last], record[name][last]))
     sheet.draw_rdf("rdf_in_stretch", _rdf(record, 0.1))
 
@@ -184,12 +182,9 @@ def _oscillated(sheet: _Sheet, stages: Stages) -> None:
         points = percents, *np.array(estimates).T
         key, y = name if modulus else f"{name}_in_oscillation", modulus or name.replace("_", " ")
         sheet.draw(key, ("strain amplitude", "%"), (y, dimension), points, "x")
-        for k in (
-            range(len(stages))
-            if modulus
-            else [int(percents.argmax())] * (name not in _CHAIN_MEASURES)
-        ):
-            sheet.put(f"{name}_{percents[k]:g}", estimates[k], dimension)
+        for percent, estimate in zip(percents, estimates, strict=True):
+            if modulus or (percent == percents.max() and name not in _CHAIN_MEASURES):
+                sheet.put(f"{name}_{percent:g}", estimate, dimension)
     storage, errors = np.array(found["G_storage"]).T
     if (noisy := percents[np.abs(storage) < 3 * errors]).size:
         sheet.outcome.notes.append(
@@ -278,12 +273,9 @@ def measures(run: Run) -> list[str]:
             steps = [
                 (leg + 1) * stage.leg_steps for leg in range(stage.legs) if stage.observes(leg)
             ]
-            observed = {name: [value] * len(steps) for name, value in seen.items()} | {
-                "step": steps
-            }
-            records.append(
-                Record([np.zeros((stage.steps // SAMPLE_EVERY, len(SAMPLED)))], observed)
-            )
+            observed = {name: [value] * len(steps) for name, value in seen.items()}
+            samples = np.zeros((stage.steps // SAMPLE_EVERY, len(SAMPLED)))
+            records.append(Record([samples], observed | {"step": steps}))
         return Checkpoint(state, state, small.system().crosslinks, records)
 
     return list(analyse(run, still(small.preparation()), still(run.stages)).properties)

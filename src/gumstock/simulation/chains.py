@@ -47,11 +47,8 @@ def packed(chains: Floats, free: int, edge: float, rng: np.random.Generator) -> 
                 np.subtract.at(crowd, own, 1)
             shifts = rng.random((_PLACES_TRIED, 1, 3))
             shifts[0] *= not sweep
-            tried = (np.floor((chain + shifts) * cells).astype(np.int64) % cells) @ [
-                1,
-                cells,
-                cells**2,
-            ]
+            places = np.floor((chain + shifts) * cells).astype(np.int64) % cells
+            tried = places @ [1, cells, cells**2]
             best = crowd[tried].sum(axis=1).argmin()
             chain += shifts[best]
             own[:] = tried[best]

@@ -68,9 +68,8 @@ class FilledMelt(Parameters):
 
     @property
     def safe_step(self) -> float:
-        hottest = max(self.temperature, self.annealing_temperature * (self.annealing > 0))
         stiffest = max(
-            1, hottest / 1.5, self.bond_stiffness / 30, max(self.eps_pf, self.eps_ff) / 8
+            1, self.hottest / 1.5, self.bond_stiffness / 30, max(self.eps_pf, self.eps_ff) / 8
         )
         return float(f"{0.008 / stiffest**0.5:.2g}")
 

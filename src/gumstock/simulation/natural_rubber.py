@@ -88,8 +88,7 @@ class NaturalRubber(Parameters):
     def safe_step(self) -> float:
         """30 fs keeps the drift below 0.01 kT per bead and ns at the paper's values."""
         deepest = max(self.eps_H, self.eps_NH, self.eps)
-        hottest = max(self.temperature, self.annealing_temperature * (self.annealing > 0))
-        stiffest = max(1, deepest / 3.8, self.bond_stiffness / 3.2, hottest / 400)
+        stiffest = max(1, deepest / 3.8, self.bond_stiffness / 3.2, self.hottest / 400)
         return float(f"{30 * (min(self.bead_mass / 68, 1) / stiffest) ** 0.5:.2g}")
 
     @property

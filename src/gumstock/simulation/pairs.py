@@ -12,8 +12,7 @@ def close_pairs(state: State, these: Ints, those: Ints, reach: float) -> tuple[I
     if not len(these) or not len(those):
         return np.empty((0, 2), dtype=np.int64), np.empty(0)
     box = state.box
-    # The tree is periodic in x and z. Across y an image is also shifted by the tilt, so it is
-    # copied.
+    # The tree is periodic in x and z. Across y the tilt shifts an image, so those are copied.
     sizes = np.array([box.x, 4 * box.y, box.z])
 
     def tree(fractions: Floats) -> KDTree:

@@ -84,22 +84,16 @@ class Parameters(Form):
         ]
 
     def preparation(self) -> list[Stage]:
-        annealing = self.resting("annealing", self.steps_in(self.annealing))
-        return [
-            *self.push_off(),
-            *self.before_annealing(),
-            *[
-                replace(
-                    annealing, temperature=self.annealing_temperature, cools_from=self.temperature
-                )
-            ]
-            * (self.annealing > 0),
-            replace(
-                self.resting("equilibration", self.steps_in(self.equilibration)),
-                settles=True,
-                cools_from=self.annealing_temperature * (self.annealing > 0),
-            ),
-        ]
+        stages, hot = [*self.push_off(), *self.before_annealing()], self.annealing_temperature
+        if self.annealing:
+            annealing = self.resting("annealing", self.steps_in(self.annealing))
+            stages.append(replace(annealing, temperature=hot, cools_from=self.temperature))
+        settling = self.resting("equilibration", self.steps_in(self.equilibration))
+        return [*stages, replace(settling, settles=True, cools_from=hot * (self.annealing > 0))]
+
+    @property
+    def hottest(self) -> float:
+        return max(self.temperature, self.annealing_temperature * (self.annealing > 0))
 
     def before_annealing(self) -> list[Stage]:
         return []

@@ -1,6 +1,6 @@
 """Each protocol as stages. In flow the thermostat is global, and so adds no stress."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
 from gumstock.simulation.parameters import Parameters
@@ -66,3 +66,9 @@ PROTOCOLS = {
     "oscillate": Protocol(_oscillate, ("amplitudes", "period", "cycles")),
     "cessation": Protocol(_cessation, ("shear_rate", "shear_strain", "rest")),
 }
+
+
+def idle_parameters(protocols: Collection[str]) -> dict[str, str]:
+    """Those that none of these protocols uses, each with the protocol that would."""
+    others = (name for name in PROTOCOLS if name not in protocols)
+    return {parameter: name for name in others for parameter in PROTOCOLS[name].parameters}

@@ -10,7 +10,7 @@ from gumstock.simulation.filled_melt import FilledMelt
 from gumstock.simulation.natural_rubber import NaturalRubber
 from gumstock.simulation.obstacles import obstacle
 from gumstock.simulation.parameters import Parameters
-from gumstock.simulation.protocols import PROTOCOLS
+from gumstock.simulation.protocols import PROTOCOLS, idle_parameters
 from gumstock.simulation.stages import Stage
 
 SYSTEMS: dict[str, type[Parameters]] = {"filled-melt": FilledMelt, "natural-rubber": NaturalRubber}
@@ -39,9 +39,7 @@ class Run:
         return self.frames or _USUAL_FRAMES * self.alone
 
     def _settings(self, protocols: tuple[str, ...]) -> dict[str, Any]:
-        idle = {
-            n for name, one in PROTOCOLS.items() if name not in protocols for n in one.parameters
-        }
+        idle = set(idle_parameters(protocols))
         values = self.parameters.model_dump(exclude=idle) | {"timestep": self.parameters.step}
         return {
             "method": METHOD_VERSION,

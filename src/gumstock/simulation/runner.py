@@ -92,10 +92,9 @@ class Runner:
                 point.state, step = state, (leg + 1) * stage.leg_steps
                 record.legs.append(samples)
                 if stage.observes(leg):
-                    seen = chain_structure(
-                        system, state, point.origin, stage.axis
-                    ) | parameters.observe(system, state)
-                    for name, value in (seen | {"step": step}).items():
+                    seen = chain_structure(system, state, point.origin, stage.axis)
+                    seen |= parameters.observe(system, state) | {"step": step}
+                    for name, value in seen.items():
                         record.observed.setdefault(name, []).append(value)
                 if is_due(frames, whole, before + step - stage.leg_steps, before + step):
                     with (folder / TRAJECTORY).open("ab") as file:

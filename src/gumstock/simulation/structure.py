@@ -8,7 +8,8 @@ from gumstock.simulation.pairs import close_pairs
 from gumstock.simulation.system import System
 
 Observed = dict[str, float | Floats]
-BLOCKS = 8
+ORDER_MEASURES = ("orientation", "aligned_fraction")  # mere noise in a box at rest
+_BLOCKS = 8
 RDF_BINS = 60
 _MOST_CENTRES = 300
 _CHORD, _ALIGNED = 4, np.cos(np.radians(20))
@@ -32,7 +33,7 @@ def chain_structure(system: System, state: State, origin: State, axis: int = 2) 
         "orientation": float(1.5 * along.mean() - 0.5),
         "aligned_fraction": float((along > _ALIGNED**2).mean()),
         "msd": np.array(
-            [part.mean() for part in np.array_split(squares, min(BLOCKS, len(squares)))]
+            [part.mean() for part in np.array_split(squares, min(_BLOCKS, len(squares)))]
         ),
         "internal_distances": np.array(
             [

@@ -13,26 +13,19 @@ class Units:
     """Factors between the engines' units, which are LAMMPS's, and those that are reported."""
 
     style: str  # as LAMMPS calls it
-    boltzmann: float
-    inertia: float  # mass × speed² as an energy
-    stress: float  # energy / volume as reported
-    density: float
-    duration: float  # one reported time in the engines'
-    rate: float  # one reported rate in the engines'
-    lammps_stress: float  # LAMMPS's unit of pressure as reported
     names: dict[str, str]  # of each reported quantity's unit
+    boltzmann: float = 1
+    inertia: float = 1  # mass × speed² as an energy
+    stress: float = 1  # energy / volume as reported
+    density: float = 1
+    duration: float = 1  # one reported time in the engines'
+    rate: float = 1  # one reported rate in the engines'
+    lammps_stress: float = 1  # LAMMPS's unit of pressure as reported
 
 
 REDUCED = Units(
     "lj",
-    1,
-    1,
-    1,
-    1,
-    1,
-    1,
-    1,
-    {
+    names={
         "length": "σ",
         "area": "σ²",
         "time": "τ",
@@ -40,20 +33,12 @@ REDUCED = Units(
         "density": "1/σ³",
         "energy": "ε",
         "temperature": "ε/k",
-        "step": "τ",
         "rate": "τ",
     },
 )
 REAL = Units(
     "real",
-    0.0019872067,
-    48.88821291**2,
-    6947.6946,
-    1.66053907,
-    1e6,
-    1e-15,
-    0.101325,
-    {
+    names={
         "length": "Å",
         "area": "Å²",
         "time": "ns",
@@ -61,9 +46,15 @@ REAL = Units(
         "density": "g/cm³",
         "energy": "kcal/mol",
         "temperature": "K",
-        "step": "fs",
         "rate": "second",
     },
+    boltzmann=0.0019872067,
+    inertia=48.88821291**2,
+    stress=6947.6946,
+    density=1.66053907,
+    duration=1e6,
+    rate=1e-15,
+    lammps_stress=0.101325,
 )
 
 

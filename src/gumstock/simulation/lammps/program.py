@@ -1,0 +1,107 @@
+"""Finds LAMMPS and starts it, so that it ends when gumstock does."""
+
+import ctypes
+import os
+import re
+import shutil
+import struct
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+from gumstock.errors import InputError
+from gumstock.simulation.engine import SimulationError
+
+_MPI_STARTERS = ("mpirun", "mpiexec")  # Microsoft's MPI has only the second
+# Open MPI refuses root, which is the usual user in a container, and more ranks than a Slurm
+# job has tasks; and it would pin the runs of a campaign to the same cores.
+_ENVIRONMENT = {
+    "OMP_NUM_THREADS": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+    "PRTE_MCA_hwloc_default_binding_policy": "none",
+    "OMPI_MCA_hwloc_base_binding_policy": "none",
+}
+# From winnt.h. The limits are a 64-bit JOBOBJECT_EXTENDED_LIMIT_INFORMATION, whose one flag is
+# JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE; the rights are PROCESS_SET_QUOTA and PROCESS_TERMINATE.
+_EXTENDED_LIMITS, _KILL_ON_CLOSE, _RIGHTS = 9, struct.pack("16xI124x", 0x2000), 0x0101
+
+
+def launcher(ranks: int) -> list[str]:
+    """The command that starts LAMMPS."""
+    asked = os.environ.get("GUMSTOCK_LAMMPS", "").strip('"')  # Windows's `set` keeps the quotes
+    program = _first_found([asked] if asked else ["lmp", "lmp_mpi", "lmp_serial"])
+    if program is None:
+        raise InputError(
+            f"LAMMPS was not found{f' at GUMSTOCK_LAMMPS={asked}' * bool(asked)}. Install it with "
+            "'apt install lammps', 'conda install -c conda-forge lammps' or its Windows installer, "
+            "or set GUMSTOCK_LAMMPS to its program. The built-in engine needs none."
+        )
+    if ranks == 1:
+        return [program]
+    # Another build's mpirun would start so many serial copies, and say nothing.
+    starter = _first_found(_MPI_STARTERS, Path(program).parent) or _first_found(_MPI_STARTERS)
+    if starter is None:
+        raise InputError(
+            f"--ranks {ranks} needs mpirun or mpiexec, and neither is beside {program} or on PATH."
+        )
+    return [starter, "-np", str(ranks), program]
+
+
+def _first_found(names: Sequence[str], folder: Path | None = None) -> str | None:
+    """In full, as LAMMPS is started in another folder."""
+    found = (shutil.which(name, path=folder) for name in names)
+    return next((str(Path(program).absolute()) for program in found if program), None)
+
+
+@contextmanager
+def started(command: Sequence[str], folder: Path | None = None) -> Iterator[subprocess.Popen[str]]:
+    try:
+        process = subprocess.Popen(
+            command,
+            cwd=folder,
+            env=_ENVIRONMENT | dict(os.environ),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+        )
+    except OSError as error:
+        raise SimulationError(f"LAMMPS did not start: {command[0]}: {error.strerror}.") from None
+    with process, _tethered(process.pid):
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def _tethered(pid: int) -> Iterator[None]:
+    """If gumstock is killed, SIGPIPE ends LAMMPS at its next line. Windows has no such signal, but
+    ends the processes of a job, MPI's ranks among them, when the job's last handle closes."""
+    if sys.platform == "win32":
+        system, handle = ctypes.WinDLL("kernel32"), ctypes.c_void_p
+        system.CreateJobObjectW.restype = system.OpenProcess.restype = handle
+        job = handle(system.CreateJobObjectW(None, None))
+        process = handle(system.OpenProcess(_RIGHTS, False, pid))
+        system.SetInformationJobObject(job, _EXTENDED_LIMITS, _KILL_ON_CLOSE, len(_KILL_ON_CLOSE))
+        system.AssignProcessToJobObject(job, process)
+        system.CloseHandle(process)
+        try:
+            yield
+        finally:
+            system.CloseHandle(job)
+    else:
+        yield
+
+
+@cache
+def version(program: str) -> str:
+    with started([program, "-h"]) as process:
+        return "".join(re.findall(r"Simulator - (.*)", process.communicate()[0])[:1])
