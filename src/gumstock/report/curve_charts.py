@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from html import escape
-from itertools import pairwise
+from itertools import cycle, pairwise
 from typing import Any
 
 import numpy as np
@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from gumstock.instruments.curves import Plot, Trace
 from gumstock.report.figures import GREY, ORANGE, PALETTE, Chart, chart, plain, titled
 
-_MOST_DRAWN = 600
+_MOST_DRAWN, _MOST_DOTS = 600, 120
 _MOST_NAMED = 12
 _MEASURED = (PALETTE[0], *PALETTE[2:], ORANGE)  # orange is for fits
+_GUIDES = (GREY, *PALETTE[2:])
 _DASHES = ("solid", "dash", "dot")
-_LEGEND = {"orientation": "h", "y": 1.0, "yanchor": "bottom", "font": {"size": 10}}
+LEGEND = {"orientation": "h", "y": 1.0, "yanchor": "bottom", "font": {"size": 10}}
 
 
 def _points(trace: Trace, log_x: bool, most: int = _MOST_DRAWN) -> dict[str, Any]:
@@ -36,9 +37,13 @@ def _points(trace: Trace, log_x: bool, most: int = _MOST_DRAWN) -> dict[str, Any
     return {"x": plain(x), "y": plain(y), "name": escape(trace.name)}
 
 
-def _frame(title: str, plot: Plot, traces: list[dict[str, Any]], legend: bool) -> Chart:
+def framed(
+    title: str, traces: list[dict[str, Any]], x_label: str, y_label: str, log: str, legend: bool
+) -> Chart:
+    """Half a page wide. `log` names the axes that are logarithmic."""
+
     def axis(label: str, name: str) -> dict[str, Any]:
-        if name not in plot.log:
+        if name not in log:
             return titled(label)
         values = [value for trace in traces for value in trace[name] if value and value > 0]
         wide = max(values, default=1) > 30 * min(values, default=1)
@@ -51,73 +56,58 @@ def _frame(title: str, plot: Plot, traces: list[dict[str, Any]], legend: bool) -
 
     names = {trace["name"] for trace in traces} if legend else set()
     height = 280 + 20 * -(-sum(len(name) + 10 for name in names) // 60)
-    x, y = axis(plot.x_label, "x"), axis(plot.y_label, "y")
-    return chart(title, traces, x, y, height, width=455, showlegend=legend, legend=_LEGEND)
+    x, y = axis(x_label, "x"), axis(y_label, "y")
+    return chart(title, traces, x, y, height, width=455, showlegend=legend, legend=LEGEND)
+
+
+def _measured_look(plot: Plot, trace: Trace, colour: str) -> dict[str, Any]:
+    few = len(trace.x) <= _MOST_DOTS
+    if few or plot.log == "xy" or plot.scatter:
+        return {"mode": "markers", "marker": {"color": colour, "size": 5 if few else 3}}
+    return {"mode": "lines", "line": {"color": colour, "width": 2.4}}
+
+
+def _marks(plot: Plot) -> dict[str, Any]:
+    """Labels take turns above and below the curve, but stay inside the frame at its ends."""
+    x, y = np.array(list(plot.marks.values()), dtype=float).T
+    first, last = plot.traces[0].x.min(), plot.traces[0].x.max()
+    sides = np.select(
+        [x <= first, (x >= 0.9 * last) & (last > 0), np.argsort(np.argsort(x)) % 2 == 0],
+        ["top right", "top left", "top left"],
+        "bottom right",
+    )
+    return {
+        "x": plain(x),
+        "y": plain(y),
+        "text": list(plot.marks),
+        "mode": "markers+text",
+        "textposition": sides.tolist(),
+        "marker": {"color": "white", "size": 8, "line": {"color": "black", "width": 1.5}},
+        "cliponaxis": False,
+        "showlegend": False,
+        "name": "",
+    }
 
 
 def curve_chart(plot: Plot) -> Chart:
-    measured = list(dict.fromkeys(trace.name for trace in plot.traces if trace.style == "measured"))
-    guides = list(dict.fromkeys(trace.name for trace in plot.traces if trace.style == "guide"))
+    """A fit that has a measured curve's name takes its colour."""
+    colours: dict[str, str] = {}
+    for style, palette in (("guide", _GUIDES), ("measured", _MEASURED)):
+        names = dict.fromkeys(trace.name for trace in plot.traces if trace.style == style)
+        colours |= dict(zip(names, cycle(palette)))
     traces, named = [], set()
     for trace in plot.traces:
-        if trace.name in measured:
-            colour = _MEASURED[measured.index(trace.name) % len(_MEASURED)]
-        else:
-            colour = (
-                ORANGE
-                if trace.style == "fit"
-                else (GREY, *PALETTE[2:])[guides.index(trace.name) % 6]
-            )
-        look = {
-            "mode": "lines",
-            "line": {
-                "color": colour,
-                "width": 1.6,
-                "dash": "dot" if trace.style == "guide" else "solid",
-            },
-        }
+        colour, dash = colours.get(trace.name, ORANGE), "dot" if trace.style == "guide" else "solid"
+        look = {"mode": "lines", "line": {"color": colour, "width": 1.6, "dash": dash}}
         if trace.style == "measured":
-            sparse = len(trace.x) <= 120 or plot.log == "xy" or plot.scatter
-            look = (
-                {
-                    "mode": "markers",
-                    "marker": {"color": colour, "size": 5 if len(trace.x) <= 120 else 3},
-                }
-                if sparse
-                else {"mode": "lines", "line": {"color": colour, "width": 2.4}}
-            )
-        traces.append(
-            _points(trace, "x" in plot.log, 5000 if plot.scatter else _MOST_DRAWN)
-            | look
-            | {"showlegend": trace.name not in named}
-        )
+            look = _measured_look(plot, trace, colour)
+        points = _points(trace, "x" in plot.log, 5000 if plot.scatter else _MOST_DRAWN)
+        traces.append(points | look | {"showlegend": trace.name not in named})
         named.add(trace.name)
     if plot.marks:
-        names, (x, y) = list(plot.marks), np.array(list(plot.marks.values()), dtype=float).T
-        sides = [("top left", "bottom right")[k % 2] for k in np.argsort(np.argsort(x))]
-        sides = [
-            "top right"
-            if at <= plot.traces[0].x.min()
-            else "top left"
-            if at >= 0.9 * plot.traces[0].x.max() > 0
-            else side
-            for at, side in zip(x, sides, strict=True)
-        ]
-        marker = {"color": "white", "size": 8, "line": {"color": "black", "width": 1.5}}
-        traces.append(
-            {
-                "x": plain(x),
-                "y": plain(y),
-                "text": names,
-                "mode": "markers+text",
-                "textposition": sides,
-                "marker": marker,
-                "cliponaxis": False,
-                "showlegend": False,
-                "name": "",
-            }
-        )
-    return _frame(plot.title, plot, traces, 1 < len(named) <= _MOST_NAMED)
+        traces.append(_marks(plot))
+    legend = 1 < len(named) <= _MOST_NAMED
+    return framed(plot.title, traces, plot.x_label, plot.y_label, plot.log, legend)
 
 
 def overlays(
@@ -155,7 +145,7 @@ def overlays(
             )
             seen.add(group)
     return [
-        _frame(plot.title, plot, traces, len(seen) <= _MOST_NAMED)
+        framed(plot.title, traces, plot.x_label, plot.y_label, plot.log, len(seen) <= _MOST_NAMED)
         for plot, traces, seen in charts.values()
     ]
 

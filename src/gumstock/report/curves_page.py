@@ -87,8 +87,10 @@ def curves_page(answer: Curves) -> str:
         }
         if study.network:
             content["study"] |= {
-                name: getattr(curves_tables, name)(study.network)
-                for name in ("baselines", "ablation", "by_class", "parity")
+                "baselines": curves_tables.baselines(study.network),
+                "ablation": curves_tables.ablation(study.network),
+                "by_class": curves_tables.by_class(study.network),
+                "parity": curves_tables.parity(study.network),
             }
     return render(
         "curves.html",

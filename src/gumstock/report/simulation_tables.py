@@ -8,8 +8,10 @@ from gumstock.models.scores import Errors
 from gumstock.report.tables import NONE, Entry, Table, figure, named, typed
 from gumstock.results import Simulated, SimulatedRow, SurrogateStudy
 from gumstock.simulation.run import Run
+from gumstock.simulation.structure import ORDER_MEASURES
 from gumstock.wording import listed, rounded
 
+_USUAL = ("finished", "run")
 _ENSEMBLES = {"nvt": "constant volume", "npt": "constant pressure", "minimise": "", "push-off": ""}
 
 
@@ -23,6 +25,10 @@ def _with_error(value: float | None, error: float | None) -> Entry:
     return Entry(f"{value:.{digits}f}", f"± {error:.{digits}f}")
 
 
+def with_unit(answer: Simulated, key: str) -> str:
+    return f"{key} ({answer.unit(key)})" if answer.unit(key) else key
+
+
 def measured(answer: Simulated) -> list[str]:
     return list(answer.runs[0].properties)
 
@@ -30,11 +36,7 @@ def measured(answer: Simulated) -> list[str]:
 def telling(answer: Simulated) -> list[str]:
     """For an overview of many runs: of a series such as stress_100 to stress_600, only the last."""
     last = {re.sub(r"_[\d.]+$", "_", key): key for key in measured(answer)}
-    kept = [
-        key
-        for stem, key in last.items()
-        if stem not in ("orientation", "aligned_fraction", "nominal_")
-    ]
+    kept = [key for stem, key in last.items() if stem not in (*ORDER_MEASURES, "nominal_")]
     return sorted(kept, key=lambda key: not key.startswith(("stress", "G_")))
 
 
@@ -53,16 +55,12 @@ def runs(answer: Simulated, rows: Sequence[SimulatedRow], keys: Sequence[str]) -
     seeds = len({row.inputs["seed"] for row in answer.runs}) > 1
     inputs = [*answer.varied, *["seed"] * seeds]
     return Table(
-        [
-            "Run",
-            *inputs,
-            *(f"{key} ({answer.unit(key)})" if answer.unit(key) else key for key in keys),
-        ],
+        ["Run", *inputs, *(with_unit(answer, key) for key in keys)],
         [
             [
                 Entry(
                     row.id,
-                    " ".join({row.status, row.role} - {"finished", "run"}),
+                    " ".join(word for word in (row.status, row.role) if word not in _USUAL),
                     "bad" * (row.status == "failed"),
                 ),
                 *(Entry(typed(row.inputs[name])) for name in inputs),

@@ -1,6 +1,5 @@
 """The figures of the Payne study."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from html import escape
 from itertools import cycle
@@ -9,10 +8,9 @@ import numpy as np
 
 from gumstock.arrays import Floats
 from gumstock.instruments.curves import Plot, Trace
-from gumstock.laws.softening import intact_share
 from gumstock.models.curves.benchmark import Benchmark
 from gumstock.models.curves.series import Description, Series
-from gumstock.report.curve_charts import curve_chart, overlays
+from gumstock.report.curve_charts import LEGEND, curve_chart, overlays
 from gumstock.report.figures import GREY, PALETTE, Chart, chart, titled
 from gumstock.results import Kinetics, PayneStudy
 
@@ -65,13 +63,9 @@ def _sweeps(data: Series) -> list[Chart]:
 
 
 def _shares(description: Description) -> list[Chart]:
-    groups = defaultdict(list)
-    for c in description.compounds:
-        if c.filler_drop is not None and c.loading:
-            groups[escape(f"{c.polymer}, {c.filler_class}")].append((c.matrix_drop, c.filler_drop))
-    if not groups:
+    if not (shares := description.shares):
         return []
-    means = np.array([np.mean(np.array(drops), axis=0) for drops in groups.values()])
+    groups, means = [escape(", ".join(key)) for key in shares], np.array(list(shares.values()))
     bars = [
         {
             "type": "bar",
@@ -79,7 +73,7 @@ def _shares(description: Description) -> list[Chart]:
             "name": name,
             "marker": {"color": colour},
             "x": drops.tolist(),
-            "y": list(groups),
+            "y": groups,
         }
         for name, drops, colour in zip(("matrix", "filler"), means.T, (GREY, _DARK), strict=True)
     ]
@@ -93,7 +87,7 @@ def _shares(description: Description) -> list[Chart]:
             width=455,
             barmode="relative",
             showlegend=True,
-            legend={"orientation": "h", "y": 1.0, "yanchor": "bottom"},
+            legend=LEGEND,
         )
     ]
 
@@ -104,9 +98,7 @@ def _collapse(description: Description) -> list[Chart]:
         labels = [name for name, x, _ in collapse.curves for _ in x]
         x, y = (np.concatenate([curve[k] for curve in collapse.curves]) for k in (1, 2))
         span = np.geomspace(x.min(), x.max(), 60)
-        shape = Trace(
-            f"m = {collapse.m:.2f}", span, intact_share(span, np.array(collapse.m)), "guide"
-        )
+        shape = Trace(f"m = {collapse.m:.2f}", span, collapse(span), "guide")
         plots.append(
             Plot(
                 "γ / γc", "share intact, Θ", [*_grouped(labels, x, y), shape], log="x", scatter=True
@@ -123,7 +115,7 @@ def _collapse(description: Description) -> list[Chart]:
             span = np.array(
                 [f(c.loading for c in filled if c.polymer == law.polymer) for f in (min, max)]
             )
-            traces.append(Trace(law.polymer, span, law.factor * span**law.exponent.value, "fit"))
+            traces.append(Trace(law.polymer, span, law(span), "fit"))
         plots.append(Plot("loading (phr)", "γc (%)", traces, log="xy", scatter=True))
     return [curve_chart(plot) for plot in plots]
 
@@ -189,9 +181,8 @@ def _parity(benchmark: Benchmark, data: Series) -> list[Chart]:
     labels = [c.filler_class for c in rows]
     ranked = sorted(rows, key=lambda c: c.drop)
     traces = []
-    for compound in {
-        ranked[k * (len(ranked) - 1) // 3].id: ranked[k * (len(ranked) - 1) // 3] for k in range(4)
-    }.values():
+    for place in sorted({k * (len(ranked) - 1) // 3 for k in range(4)}):
+        compound = ranked[place]
         traces += [
             Trace(compound.id, data.strain, data.normalised[data.ids.index(compound.id)]),
             Trace(compound.id, data.strain, np.array(compound.curve), "fit"),
