@@ -78,9 +78,8 @@ def held_out_error(rows, block=tuning.BLOCK):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs="+", default=[300, 3000])
-    print(
-        "| recipes | suggest | peak memory | held-out error | tuned exactly |\n|---|---|---|---|---|"
-    )
+    print("| recipes | suggest | peak memory | held-out error | tuned exactly |")
+    print("|---" * 5 + "|")
     for rows in parser.parse_args().rows:
         with tempfile.TemporaryDirectory() as name:
             job = write_job(Path(name), rows)
