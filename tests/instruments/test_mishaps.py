@@ -71,6 +71,22 @@ def test_a_spike_is_neither_the_lowest_torque_nor_the_highest(at, to):
     ]
 
 
+@pytest.mark.parametrize("after", [0.03, -999])
+def test_a_log_that_runs_on_after_the_die_opens(after):
+    torque = changed(TORQUE, slice(140, None), after)
+    assert (
+        only("cure", export("a.csv", "Time (min),S' (dNm)", MINUTES, torque)).properties["t90"]
+        == T90
+    )
+
+
+def test_a_slip_in_the_die_and_a_specimen_that_never_cures_are_named():
+    slipped = np.where(MINUTES > 4, 0.7, 1) * TORQUE
+    path = export("a.csv", "Time (min),K1 (dNm),K2 (dNm)", MINUTES, slipped, [2] * 200)
+    warnings = said(gumstock.measure("cure", path))
+    assert "suddenly at 4.10 min" in warnings and "'K2' in the same file is left out" in warnings
+
+
 def test_a_table_of_cure_times_is_no_curve():
     summary = "Time (min),Torque (dNm)\n2.1,2.7\n2.4,5.1\n2.9,7.5\n3.5,9.9\n4.9,12.3\n"
     path = export("a.csv", f"{summary}\nTime (min),S' (dNm)", MINUTES, TORQUE)
@@ -132,8 +148,22 @@ def test_a_strain_from_the_grips_alone_is_doubted():
         ([*STRAIN, 690, 700], [*STRESS, 7.5, 0]),
         ([*STRAIN, 300, 100, 0, 0.1, 0, 0], [*STRESS, 5, 2, 0, 0.01, 0, 0]),
         (-STRAIN, -STRESS),
+        (STRAIN + 100, STRESS),
+        (np.arange(0, 421.0), np.append(np.linspace(-0.1, 0, 20), STRESS)),
+        (np.pad(STRAIN, (0, 600), "edge"), np.pad(STRESS, (0, 600), "edge")),
     ],
-    ids=["slack", "load spike", "strain spike", "dropout", "flies apart", "snaps back", "negative"],
+    ids=[
+        "slack",
+        "load spike",
+        "strain spike",
+        "dropout",
+        "flies apart",
+        "snaps back",
+        "negative",
+        "not zeroed",
+        "buckled",
+        "padded",
+    ],
 )
 def test_a_pull_is_read_through(strain, stress):
     assert pull(strain, stress)[0] == approx([2, 8, 400])
@@ -159,6 +189,31 @@ def test_a_thickness_measured_three_times_counts_as_its_median():
     header = "Thickness (mm),2.1,1.9,2.0\nWidth (mm),6\nStrain (%),Load (N)"
     row = only("tensile", export("a.csv", header, STRAIN, 12 * STRESS))
     assert row.properties["M100"] == approx(2)
+
+
+def test_nameless_specimens_one_below_another_keep_their_own_sizes():
+    columns = (
+        [6] * 802,
+        np.repeat([2, 3], 401),
+        np.tile(STRAIN, 2),
+        np.append(12 * STRESS, 18 * STRESS),
+    )
+    path = export("a.csv", "Width (mm),Thickness (mm),Strain (%),Load (N)", *columns)
+    assert list(gumstock.measure("tensile", path).to_frame()["M100"]) == approx([2, 2])
+
+
+@pytest.mark.parametrize("scale", [500, 5000])
+def test_points_that_group_thousands_beside_decimal_commas(scale):
+    strain = [f"{value:.4f}".replace(".", ",") for value in AMPLITUDES]
+    storage = [f"{value:,.0f}".replace(",", ".") for value in scale * kraus(AMPLITUDES)]
+    path = export("a.csv", "Strain (%);G' (Pa)", strain, storage, delimiter=";")
+    assert only("payne", path).properties["G0"] == approx(0.9 * scale, rel=1e-3)
+
+
+def test_a_peak_among_readings_at_one_temperature():
+    celsius, ratio = [0, 0.4, 0.8, 1.2, 1.6, 9, 9, 9, 9, 9], [0.1] * 7 + [0.9, 0.1, 0.1]
+    row = only("dma", export("a.csv", "T (°C),tan d", celsius, ratio))
+    assert row.properties["Tg_tan_delta"] == 9
 
 
 @pytest.mark.parametrize(

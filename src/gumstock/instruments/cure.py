@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gumstock.arrays import Floats
+from gumstock.arrays import Floats, Ints
 from gumstock.instruments.curves import (
     Analysed,
     Curve,
@@ -121,9 +121,18 @@ def _at_one_temperature(recording: Recording) -> Recording:
 
 
 def _until_the_die_opens(values: Floats) -> int:
-    tail = int(0.85 * len(values))
-    falls = np.flatnonzero(np.diff(values[tail - 1 :]) < -0.15 * np.ptp(values))
-    return tail + int(falls[0]) if len(falls) and len(values) > 30 else len(values)
+    """A sudden fall: near the end, or so deep that it is no slip."""
+    for i in _sudden_falls(values).tolist():
+        for_good = values[i:].max() < values[i - 1] - 0.5 * np.ptp(values)
+        if i >= int(0.85 * len(values)) or (for_good and i > 0.15 * len(values)):
+            return int(i)
+    return len(values)
+
+
+def _sudden_falls(values: Floats) -> Ints:
+    """The readings far below the one before. Among few readings, nothing is sudden."""
+    least = max(0.15 * np.ptp(values), 8 * noise(values)) if len(values) > 30 else np.inf
+    return np.flatnonzero(np.diff(values) < -least) + 1
 
 
 def _analyse(curves: list[Curve], _: Options) -> list[Findings]:
@@ -210,6 +219,11 @@ def _judge_shape(
         else "plateau"
     )
     findings.details["shape"] = shape
+    if len(slips := _sudden_falls(values)):
+        findings.remarks.append(
+            f"it drops suddenly at {rounded(time[slips[0]])} {curve.x.unit}, "
+            "as when the sample slips in the die, so MH and the times are doubtful"
+        )
     if shape == "marching":
         end = f"{rounded(time[-1])} {curve.x.unit}".strip()
         findings.remarks.append(

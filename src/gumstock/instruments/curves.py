@@ -1,7 +1,7 @@
 """A measured curve, and what is found from it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import isfinite
 from typing import Any, Literal, NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gumstock.arrays import Floats
-from gumstock.instruments.facts import Facts
+from gumstock.instruments.facts import Facts, names_a_specimen
 from gumstock.instruments.options import Options
 from gumstock.instruments.recordings import Recording, Signal
 from gumstock.laws.fitting import LawFit
@@ -191,14 +191,19 @@ def those_that_fit(
     recordings: list[Recording], read: Callable[[Recording], list[Curve]]
 ) -> list[Curve]:
     """The curves of every recording that has any. If none has, the nearest miss says why."""
-    curves, reasons = [], []
+    curves, misses = [], []
     for recording in recordings:
         try:
             curves += read(recording)
         except NotThisTest as reason:
-            reasons.append(reason)
-    if not curves and reasons:
-        raise min(reasons, key=lambda reason: isinstance(reason, NoColumn))
+            misses.append((recording.label, reason))
+    if not curves and misses:
+        raise min((reason for _, reason in misses), key=lambda reason: isinstance(reason, NoColumn))
+    read_already = {curve.label for curve in curves}
+    for label, miss in misses:
+        if names_a_specimen(label) and label not in read_already and not isinstance(miss, NoColumn):
+            note = f"'{label}' in the same file is left out, as {miss}"
+            curves[0] = replace(curves[0], notes=(*curves[0].notes, note))
     return curves
 
 

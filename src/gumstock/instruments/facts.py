@@ -219,4 +219,10 @@ def is_generic(name: str) -> bool:
     return all(word in GENERIC or not word[-1].isalpha() for word in words(in_name(name)[1]))
 
 
+def names_a_specimen(name: str) -> bool:
+    """As 'A1' and 'Specimen 2' do, and the step 'Frequency sweep - 2' does not."""
+    bare = name_key(re.sub(r"[\d\W_]+$", "", name))
+    return not is_generic(name) or bare in FACTS["specimen"].names or name.isdecimal()
+
+
 WORDS = Words(is_name, is_unit, is_size)

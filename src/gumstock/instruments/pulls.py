@@ -38,6 +38,10 @@ def read_pulls(recordings: list[Recording], options: Options) -> list[Curve]:
 
 def _pulls(recording: Recording, options: Options) -> list[Curve]:
     recording, stress, strain = stress_and_strain(_with_last_strain_kept(recording), options)
+    # Beside a longer specimen, a shorter one may be padded with its last reading.
+    moving = np.flatnonzero((np.diff(strain.values) != 0) | (np.diff(stress.values) != 0))
+    rows = slice(moving[-1] + 2 if len(moving) and "time" not in recording.signals else None)
+    recording, stress, strain = recording.take(rows), stress.take(rows), strain.take(rows)
     if len(recording) < 3:
         raise NotThisTest("it has fewer than three readings")
     if not np.ptp(strain.values):
@@ -55,12 +59,12 @@ def _pulls(recording: Recording, options: Options) -> list[Curve]:
         _require_a_pull(np.abs(x.values - x.values[0]), np.abs(y.values))
         if len(parts) == 1:
             _require_whole(x, own.facts.get("elongation"))
-        if not x.open and (slack := _slack(x.values, y.values)):
-            taut = np.maximum.accumulate(x.values >= slack)
-            own, x, y = own.take(taut), replace(x, values=x.values[taut] - slack), y.take(taut)
+        if not x.open and (origin := _origin(x.values, y.values)):
+            taut = np.maximum.accumulate(x.values >= origin)
+            own, x, y = own.take(taut), replace(x, values=x.values[taut] - origin), y.take(taut)
             own = own.noting(
-                f"it bears no load up to {rounded(100 * slack, 2)}% strain, "
-                "which is taken for slack and subtracted"
+                f"it begins to bear load at {rounded(100 * origin, 2)}% strain, as after slack, "
+                "so the strain is counted from there"
             )
         curves.append(curve_of(own, x, y, "temperature", "speed", force=own.signals.get("force")))
     return curves
@@ -121,14 +125,15 @@ def _require_whole(strain: Signal, stated: float | str | None) -> None:
         )
 
 
-def _slack(strain: Floats, stress: Floats) -> float:
-    """The strain at which a loose specimen begins to bear load, or 0. A soft start is no slack."""
-    loading = slice(int(stress.argmax()) + 1)
-    strain, stress = strain[loading], stress[loading]
-    low = max(0.002 * stress[-1], 4 * noise(stress))
+def _origin(strain: Floats, stress: Floats) -> float:
+    """The strain at which the load sets in, if that is clearly not 0. A soft start is no slack."""
+    top = int(stress.argmax())
+    low = max(0.002 * stress[top], 4 * noise(stress[: top + 1]))
+    # Below zero both before and after, it is the load cell that is off; and else a compression.
+    if max(stress[0], stress[-1]) < -low or stress[top] < -stress.min():
+        return 0.0
     taut, further = (crossing(strain, stress, level) for level in (low, 3 * low))
-    if taut is None or further is None or not (loose := stress[strain < taut]).size:
+    if taut is None or further is None:
         return 0.0
     origin = taut - (further - taut) / 2
-    sudden = origin - strain[0] > max(0.02, 3 * (further - taut))
-    return origin if sudden and origin > 0 and np.median(np.abs(loose)) < low else 0.0
+    return origin if abs(origin) > max(0.02, 3 * abs(further - taut)) else 0.0

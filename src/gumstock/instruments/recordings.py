@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -21,7 +22,7 @@ from gumstock.instruments.facts import (
     size_column,
 )
 from gumstock.instruments.options import Options, unit_flag
-from gumstock.instruments.signals import glitch_note, glitches
+from gumstock.instruments.signals import glitch_note, glitches, restarts
 from gumstock.instruments.vocabulary import (
     BASE_UNITS,
     COLUMNS,
@@ -246,7 +247,13 @@ def _by_specimen(
         return {name: float(values[0]) for name, values in known.items() if len(values)}
 
     if names is None:
-        yield replace(whole, facts=sized(slice(None)) | whole.facts)
+        # Where the sizes change as the readings start again, so does the specimen.
+        changes = {i + 1 for values in sizes.values() for i in np.flatnonzero(np.diff(values))}
+        leading = whole.signals.get(whole.first("time", "strain", "displacement"))
+        starts = [part.start for part in restarts(leading.values)] if changes and leading else []
+        for start, end in pairwise([0, *(i for i in starts if i in changes), len(whole)]):
+            part = slice(start, end)
+            yield replace(whole.take(part), facts=sized(part) | whole.facts)
         return
     _, firsts, which = np.unique(names, return_index=True, return_inverse=True)
     rows = np.split(np.argsort(which, kind="stable"), np.cumsum(np.bincount(which))[:-1])

@@ -197,10 +197,9 @@ def _peak(series: Series) -> tuple[float, float] | None:
         max(lower[lower < top], default=0),
         min(lower[lower > top], default=len(values) - 1),
     )
-    bend, slope, _ = np.polyfit(celsius[start : end + 1] - celsius[top], logs[start : end + 1], 2)
-    shift = (
-        np.clip(-slope / (2 * bend), *(celsius[[start, end]] - celsius[top])) if bend < 0 else 0.0
-    )
+    near = celsius[start : end + 1] - celsius[top]
+    _, slope, bend = np.linalg.lstsq(np.vander(near, 3, increasing=True), logs[start : end + 1])[0]
+    shift = np.clip(-slope / (2 * bend), near[0], near[-1]) if bend < 0 else 0.0
     return float(celsius[top] + shift), float(series.values[top])
 
 

@@ -18,9 +18,7 @@ from gumstock.tables.runs import SPACES, Line, Page, Run, read_pages, split_line
 
 _HEADER_LINES = 6
 _MOST_LISTED = 60
-_GROUPED = re.compile(
-    r"(?=.*\.)(?=(?:.* )?[1-9]\d\d(?: |$))(?: ?-?(?:0|[1-9]\d{0,2}(?:\.\d{3})?)(?![\d.]))+"
-)
+_GROUPED = re.compile(r"-?(?:0|[1-9]\d{0,2}(?:\.\d{3})*)")
 
 
 @dataclass(frozen=True)
@@ -67,15 +65,21 @@ class NumberBlock:
         return values, "%" if str(first).strip().endswith("%") else None, bad
 
     def _decimals(self, cells: Sequence[Cell]) -> tuple[Floats, list[int]]:
-        sample = "".join(map(str, _some(cells, 50)))
-        # Whole numbers below a thousand, and then '1.785': the point may group thousands.
-        grouped = _GROUPED.fullmatch(" ".join(str(c).strip() for c in _some(cells, 200) if c))
+        texts = [
+            cell.strip() for cell in _some(cells, 200) if isinstance(cell, str) and cell.strip()
+        ]
+        sample = " ".join(texts)
+        grouped = "." in sample and all(map(_GROUPED.fullmatch, texts))  # or so it may be
         marks: set[str] = set()
-        if "," in sample or grouped:
-            texts = (c for other in self.columns for c in _some(other, 20) if isinstance(c, str))
-            marks = decimal_marks(map(as_text, texts))
+        if grouped and any(text.count(".") > 1 for text in texts):
+            marks = {","}
+        elif grouped or "," in sample:
+            others = (c for other in self.columns for c in _some(other, 20) if isinstance(c, str))
+            marks = decimal_marks(map(as_text, others))
+        # With no mark beyond doubt, '1.785' beside '930' is told by its size.
+        by_size = grouped and not marks and any(len(t) == 3 and t.isdecimal() for t in texts)
         with suppress(ValueError, TypeError):  # NumPy reads a plain column far quicker
-            if marks != {","} and "," not in sample and (marks or not grouped):
+            if marks != {","} and "," not in sample and not by_size:
                 return _finite([np.nan if c in ("", None) else c for c in cells]), []
             if marks == {","} and "." not in sample:
                 return _finite([str(c or "nan").replace(",", ".") for c in cells]), []
