@@ -80,7 +80,7 @@ def test_each_mishap(command, monkeypatch):
         assert is_as_it_was() and set(Path("out").iterdir()) == before
 
 
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="no device that is always full")
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a device that is always full")
 def test_a_full_disk_behind_the_output(tyre_example):
     with Path("/dev/full").open("wb") as full:
         command = [sys.executable, "-m", "gumstock", "check", tyre_example[0], "--json"]
