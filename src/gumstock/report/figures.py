@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
+from math import isfinite
 from typing import Any
-
-import numpy as np
 
 from gumstock.arrays import Floats
 from gumstock.results import SpecLine
@@ -113,4 +112,4 @@ def plain(values: Floats) -> list[Any]:
     """Nested lists for JSON, to six digits, with None for NaN."""
     if values.ndim > 1:
         return [plain(row) for row in values]
-    return [float(f"{value:.6g}") if np.isfinite(value) else None for value in values.tolist()]
+    return [float(f"{value:.6g}") if isfinite(value) else None for value in values.tolist()]
