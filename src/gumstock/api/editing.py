@@ -27,7 +27,7 @@ from gumstock.tables.names import id_key, name_key
 from gumstock.tables.numbers import Kind, read_numbers
 from gumstock.tables.vocabulary import NOT_A_COMPOUND, says
 from gumstock.workbook.read import ROLES
-from gumstock.workbook.write import Cells, lab_cells, write_lab
+from gumstock.workbook.write import LabRows, lab_cells, write_lab
 
 Spot = tuple[int, int]  # a compound's row from 0, and a column from 0, which is the id's
 
@@ -51,7 +51,7 @@ class Sheet:
         return self.project.spec and in_the_labs_names(self.project.spec, self.lab)
 
     @cached_property
-    def cells(self) -> Cells:
+    def cells(self) -> LabRows:
         return lab_cells(self.lab)
 
     @cached_property
@@ -142,7 +142,7 @@ class Sheet:
                 f"{unknown[0]} is no longer an input of the sheet. Ask for new recipes."
             )
         rest = [None] * (len(self.columns) - len(inputs))
-        rows: Cells = [
+        rows: LabRows = [
             [
                 compound,
                 *(None if c.class_ == "measured" else one.get(c.name) for c in inputs.values()),
@@ -173,7 +173,7 @@ class Sheet:
             if not name_key(header) or name_key(header) in taken:
                 raise InputError(f"Give the new column a name that no other has, not '{header}'.")
             taken.append(name_key(header))
-        cells: Cells = [
+        cells: LabRows = [
             [*self.cells[0], *headers],
             *(row + [None] * len(headers) for row in self.cells[1:]),
         ]
@@ -185,5 +185,5 @@ class Sheet:
             raise InputError(f"The specification speaks of {name}. Clear that first.")
         return write_lab(self.lab, self.spec, None, {str(self.cells[0][column]): ROLES[role]})
 
-    def _written(self, cells: Cells, roles: Mapping[str, Role] | None = None) -> bytes:
+    def _written(self, cells: LabRows, roles: Mapping[str, Role] | None = None) -> bytes:
         return write_lab(self.lab, self.spec, cells, roles)

@@ -17,7 +17,7 @@ from gumstock.workbook.book import INTERVAL, Book
 from gumstock.workbook.mix_sheets import Batch, write_mix_sheets
 from gumstock.workbook.read import ROLE_WORDS
 
-Cells = list[list[float | str | None]]  # the headers, then a row per compound
+LabRows = list[list[float | str | None]]  # the headers, then a row per compound
 
 
 def write_workbook(lab: Lab, spec: Spec, answer: Suggested | Planned) -> bytes:
@@ -45,7 +45,10 @@ def write_workbook(lab: Lab, spec: Spec, answer: Suggested | Planned) -> bytes:
 
 
 def write_lab(
-    lab: Lab, spec: Spec | None, cells: Cells | None = None, roles: Mapping[str, Role] | None = None
+    lab: Lab,
+    spec: Spec | None,
+    cells: LabRows | None = None,
+    roles: Mapping[str, Role] | None = None,
 ) -> bytes:
     """A lab's table with no new recipes. `cells` and `roles` take the place of its own."""
     book = Book()
@@ -73,9 +76,9 @@ def _finished(
     return book.close()
 
 
-def lab_cells(lab: Lab) -> Cells:
+def lab_cells(lab: Lab) -> LabRows:
     """The sheet 'Lab': the ids, the inputs as typed, the results, and the notes."""
-    table: Cells = [
+    table: LabRows = [
         [schema.ID_HEADER, *(c.label for c in (*lab.inputs, *lab.properties)), *lab.labels]
     ]
     for i, compound in enumerate(lab.ids):
@@ -88,7 +91,7 @@ def lab_cells(lab: Lab) -> Cells:
     return table
 
 
-def _lab(book: Book, lab: Lab, batch: Batch, cells: Cells | None = None) -> None:
+def _lab(book: Book, lab: Lab, batch: Batch, cells: LabRows | None = None) -> None:
     header, *rows = cells or lab_cells(lab)
     book.table(schema.LAB, list(map(str, header)), first=14)
     results = range(1 + len(lab.inputs), 1 + len(lab.inputs) + len(lab.properties))
