@@ -1,7 +1,9 @@
+import struct
 import subprocess
 import zipfile
 from datetime import time, timedelta
 from pathlib import Path
+from zipfile import ZipFile
 
 import openpyxl
 import pandas as pd
@@ -171,5 +173,20 @@ def test_toml_that_python_cannot_hold(value):
         gumstock.read_spec(text(f"a = {value}", "spec.toml"))
 
 
-def test_an_xlsb_file_says_that_its_percentages_cannot_be_seen():
-    assert warnings_about(workbook(ROWS, "lab.XLSB"), "450%", "save the file as xlsx")
+@pytest.mark.parametrize(
+    ("code", "used", "refused"), [("0.0%", 164, True), ("0.0", 9, True), ("0.0%", 0, False)]
+)
+def test_an_xlsb_file_with_percentages_is_refused(code, used, refused):
+    def record(kind, body):
+        return kind + bytes([len(body)]) + body
+
+    styles = [
+        record(b"\x2c", struct.pack("<HI", 164, len(code)) + code.encode("utf-16-le")),
+        record(b"\x2f", struct.pack("<HH12x", 0, 9)),  # the named style Percent, which no cell has
+        record(b"\xe9\x04", struct.pack("<I", 1)),
+        record(b"\x2f", struct.pack("<HH12x", 0, used)),
+    ]
+    with ZipFile("lab.xlsb", "w") as archive:
+        archive.writestr("xl/styles.bin", b"".join(styles))
+    with pytest.raises(InputError, match="450% from 4.5" if refused else "cannot be opened"):
+        read("lab.xlsb")

@@ -141,11 +141,6 @@ def _read_file(
         )
     if options.get("encoding") and grids and grids[0].sheet:
         notes.append(f"--encoding is for text files; {source} is a spreadsheet and needs none.")
-    if source.casefold().endswith(".xlsb"):
-        notes.append(
-            f"{source}: gumstock cannot see the formats of an xlsb file, so it reads a cell shown "
-            "as 450% as 4.5. If any cell is shown as a percentage, save the file as xlsx."
-        )
     catalogue = load_catalogue(options.get("catalogue"), options.get("encoding"))
     flags = {"inputs": None, "properties": Role.PROPERTY, "ignore": Role.NOTE}
     names = {flag: split_names(options.get(flag)) for flag in flags}

@@ -96,24 +96,30 @@ class CellReader:
         return labels
 
     def input(self, column: Column) -> tuple[Input, Floats]:
-        if column.role is Role.SETTING and not (column.numeric or column.empty):
-            return self.text_input(column)
         readings = self.readings(column)
         values = np.array([reading.value for reading in readings])
+        if column.role is Role.SETTING and not (column.numeric or column.empty):
+            # Elsewhere "160 °C" is a label, but under "Cure temperature" it is a number.
+            is_known = column.known_as in self.catalogue.settings.entries
+            if not is_known or any(r.kind not in (Kind.NUMBER, Kind.BLANK) for r in readings):
+                return self.text_input(column)
         # Coded units (-1, 0, 1) are no amounts, whatever the column is called.
         if (values < 0).sum() >= max(2, len(values) / 10) and column.unit != "phr":
             column.role = Role.SETTING
         weighed = column.role is Role.INGREDIENT
         for i, *_ in self.filled[column]:
             row, reading = self.rows[i], readings[i]
-            if reading.kind is Kind.BLANK or (reading.value >= 0 and not reading.side):
+            is_plain = reading.kind is Kind.NUMBER and not reading.side
+            if reading.kind is Kind.BLANK or (is_plain and (reading.value >= 0 or not weighed)):
+                continue
+            if weighed and as_text(self.cell(row, column)).casefold() in ("nil", "none"):
                 continue
             if reading.kind is Kind.NOT_AVAILABLE:
                 if weighed:
                     self.unavailable.append((row, column))
             elif reading.kind is Kind.UNCLEAR:
                 raise InputError(f"{self.place(row, column)}: {reading.problem}")
-            elif reading.kind is not Kind.NUMBER or reading.side or (weighed and reading.value < 0):
+            else:
                 found = reading.problem or f"'{as_text(self.cell(row, column))}'"
                 blank = "if there is none of it" if weighed else "if it is not known"
                 raise InputError(
@@ -130,7 +136,7 @@ class CellReader:
         cells = [(row, column) for row, column in self.unavailable if id(row) in with_recipe]
         for row, column in cells:
             typed = as_text(self.cell(row, column))
-            if len(cells) == 1 or name_key(typed) not in ("na", "nan", "null", "none"):
+            if len(cells) == 1 or name_key(typed) not in ("na", "nan", "null"):
                 raise InputError(
                     f"{self.place(row, column)}: '{typed}' is not an amount. "
                     "Type the number, or leave the cell blank if there is none of it."
@@ -163,6 +169,12 @@ class CellReader:
 
     def results(self, column: Column) -> list[tuple[float, float, float]]:
         readings = self.readings(column)
+        several = (i for i, *_ in self.filled[column] if readings[i].kind is Kind.SPECIMENS)
+        if (first := next(several, None)) is not None:
+            place = self.place(self.rows[first], column)
+            if column.name.count("/") > 1:  # as in "Hardness at 0/23/70 °C"
+                raise InputError(f"{place}: several results in one cell. Give each a column.")
+            self.notes.append(f"{place}: a cell of several specimens is read as their median.")
         for i, *_ in self.filled[column]:
             row, reading = self.rows[i], readings[i]
             if reading.kind is Kind.UNCLEAR:

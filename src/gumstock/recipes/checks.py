@@ -214,7 +214,7 @@ def _varied_together(lab: Lab) -> Iterator[str]:
 
 
 def _fractions_for_percent(lab: Lab) -> Iterator[str]:
-    """A DataFrame or an xlsb file does not tell that a cell was shown as a percentage."""
+    """A DataFrame does not tell that a cell was shown as a percentage."""
     for prop, values in zip(lab.properties, lab.y.T, strict=True):
         values = np.abs(values[np.isfinite(values)])
         most = 15 if prop.known_as == "elongation at break" else 1

@@ -92,7 +92,10 @@ def gather_columns(blocks: Sequence[Block], catalogue: Catalogue) -> list[Column
 def apply_choices(
     columns: list[Column], choices: Sequence[Choice], only_chosen: bool, catalogue: Catalogue
 ) -> None:
-    """Give each chosen column its role. Of two choices for one column, the first wins."""
+    """Give each chosen column its role. Of two choices for one column, the first wins.
+
+    A setting that is neither chosen nor ever filled in is an unused line of a template, and goes.
+    """
     stored = {name_key(choice.name): choice.stored_as for choice in choices if choice.stored_as}
     for column in columns:
         column.name, column.unit = stored.get(name_key(column.spellings[0])) or (
@@ -122,6 +125,13 @@ def apply_choices(
             continue
         if only_chosen or (column.role is None and not column.numeric):
             column.role = Role.NOTE
+    columns[:] = [c for c in columns if c in chosen or not _is_unused(c, catalogue)]
+
+
+def _is_unused(column: Column, catalogue: Catalogue) -> bool:
+    entry = catalogue.settings.entries.get(column.known_as)
+    to_be_measured = entry is not None and entry.class_ == "measured"
+    return column.role is Role.SETTING and column.empty and not to_be_measured
 
 
 def _side(choice: Choice) -> str:

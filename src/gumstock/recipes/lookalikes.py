@@ -6,6 +6,8 @@ import numpy as np
 
 from gumstock.recipes.lab import Lab
 from gumstock.recipes.phr import rubber_parts, weight_percent
+from gumstock.tables.names import id_key
+from gumstock.tables.records import is_derived
 from gumstock.wording import listed
 
 _NEAR_100 = 40  # phr of polymer: an oil-extended grade that the catalogue lacks gives 137.5
@@ -19,13 +21,13 @@ def without_lookalikes(lab: Lab) -> Lab:
         return lab
     amounts = lab.x[:, lab.ingredients]
     zeros = (amounts == 0).all(axis=1)
-    recipes = weight_percent(amounts[in_phr])
-    weights = [
-        i
-        for i in np.flatnonzero(lab.pending & (rubber > 0) & ~in_phr)
+    recipes, ids = weight_percent(amounts[in_phr]), np.array(lab.ids)[in_phr]
+    weights = []
+    for i in np.flatnonzero(lab.pending & (rubber > 0) & ~in_phr):
         # Weights are rounded to what the balance shows.
-        if np.isclose(recipes, weight_percent(amounts[i]), rtol=0.01, atol=0.03).all(axis=1).any()
-    ]
+        same = np.isclose(recipes, weight_percent(amounts[i]), rtol=0.01, atol=0.03).all(axis=1)
+        if any(_names_weights(lab.ids[i], compound) for compound in ids[same]):
+            weights.append(i)
     notes = lab.notes
     if weights:
         notes += (
@@ -36,3 +38,9 @@ def without_lookalikes(lab: Lab) -> Lab:
     kept[weights] = False
     typed = np.where(zeros[:, None] & lab.ingredients, np.nan, lab.typed)
     return replace(lab, typed=typed, notes=notes).take(kept)
+
+
+def _names_weights(label: str, compound: str) -> bool:
+    """Under an id of its own, a scaled copy is a recipe that the user wants to see."""
+    unnamed = label.startswith("row ")
+    return unnamed or id_key(compound) in id_key(label) or is_derived(label)

@@ -13,6 +13,7 @@ from gumstock.recipes.worded import CLASS_COLUMNS, GRADE_COLUMNS, LOADING_COLUMN
 from gumstock.tables import vocabulary
 from gumstock.tables.blocks import Block, Field
 from gumstock.tables.forms import one_of
+from gumstock.tables.grid import as_text
 from gumstock.tables.names import name_key, spaced
 from gumstock.tables.numbers import is_number
 from gumstock.tables.units import MASS_UNITS, split_header
@@ -67,18 +68,23 @@ _NOTE = re.compile(
             vocabulary.PRICE.pattern,
             vocabulary.ROUND.pattern,
             vocabulary.REMARK.pattern,
-            vocabulary.SPREAD.pattern,
-            "year|operator|status|(?:source|patent|project|lot|order)(?:id|no)?",
+            vocabulary.DESIGN.pattern,
+            "year|operator|status|(?:source|patent|project|lot|job|(?:work)?order)(?:id|no|number)?",
             "(?:compound|material|recipe)cost(?:perkg)?|batch(?:weight|size|factor)",
-            "std|blocks?|pttype|centerpt",  # as Minitab and Design-Expert label a design's runs
         ]
     )
 )
 _TEXT_SETTING = _any_word("type|grade|system|kind|family")
 _NOT_WEIGHED = _any_word("time|temp|temperature|speed|pressure|age|ratio|humidity|thickness|size")
-_SPREAD = _any_word("s ?d|std|stdev|cv|standard deviation")
+# Beside a result's name, these say that the column is no measurement of it.
+_ABOUT_A_RESULT = _any_word(
+    "s ?d|std|stdev|cv(?! cure| system)|standard deviation|se$|sem$|err(?:or)?|pred(?:icted)?"
+    "|lsl|usl|(?:lower|upper) limit|target$"
+)
+_FACTOR = re.compile(r"(?:factor|input)s?(?: \d+)?")
 _SUBTOTAL = _any_word("(?:sub)?totale?|sum|summe")
 _CARRIED_OVER = _any_word("master ?batch|mb|base|np|grundmischung")
+_GRADE = re.compile("(?:high|medium|low) (?:mooney|viscosity|density|abrasion|modulus)")
 _AMOUNT_UNITS = {*MASS_UNITS, "", "%"}
 TOTAL_TOLERANCE = 0.06  # a Total shown to one decimal
 _class_named = one_of(CLASSES)
@@ -130,9 +136,13 @@ def guess_roles(block: Block, catalogue: Catalogue, title: str) -> list[Guess]:
                 guesses[i] = Guess(
                     Role.INGREDIENT if field.numeric or field.empty else Role.SETTING
                 )
+            elif _FACTOR.fullmatch(spaced(field.section)) and not recipe_ended:
+                guesses[i] = Guess(Role.SETTING)
         elif guess.role is Role.INGREDIENT and field.unit != "phr" and labelled is Role.PROPERTY:
             # "Sulfur (%)" among the results is an analysis.
             guesses[i] = Guess(Role.PROPERTY if field.numeric else Role.NOTE)
+        if guesses[i].role is None and _numbers_the_rows(field):
+            guesses[i] = Guess(Role.NOTE)
         recipe_ended = recipe_ended or guess.role in (Role.PROPERTY, Role.TOTAL)
     return guesses
 
@@ -152,10 +162,10 @@ def section_class(section: str) -> str | None:
 def _by_name(field: Field, catalogue: Catalogue) -> Guess:
     if says(vocabulary.TOTAL, field.header):
         return Guess(Role.TOTAL)
-    if says(_NOTE, field.header):
+    if says(_NOTE, field.header) or (says(vocabulary.SPREAD, field.header) and field.unit != "phr"):
         return Guess(Role.NOTE)
     guess = by_catalogue(field.name, field.unit, catalogue)
-    if guess.role is Role.PROPERTY and _SPREAD.search(spaced(field.name)):
+    if guess.role is Role.PROPERTY and _ABOUT_A_RESULT.search(spaced(field.name)):
         return Guess(Role.NOTE)
     has_amounts = guess.role is Role.INGREDIENT and any(map(is_number, field.cells))
     if field.numeric or field.empty or field.unit == "phr" or has_amounts:
@@ -165,6 +175,13 @@ def _by_name(field: Field, catalogue: Catalogue) -> Guess:
     if guess.role is not None or _TEXT_SETTING.search(spaced(field.name)):
         return Guess(Role.SETTING, guess.known_as)
     return guess
+
+
+def _numbers_the_rows(field: Field) -> bool:
+    """1 to n in any order, and too many to be the levels of an ingredient."""
+    count = len(field.cells)
+    numbers = set(map(str, range(1, count + 1)))
+    return count > 10 and not field.unit and set(map(as_text, field.cells)) == numbers
 
 
 def _has_digits(field: Field) -> bool:
@@ -178,13 +195,11 @@ def by_catalogue(name: str, unit: str, catalogue: Catalogue) -> Guess:
     measured, setting = catalogue.properties.find(name), catalogue.settings.find(name)
     if setting and setting.whole and not measured:
         return Guess(Role.SETTING, setting.name)
-    is_ingredient = ingredient is not None and ingredient.whole and unit in _AMOUNT_UNITS
-    if (
-        ingredient
-        and is_ingredient
-        and (measured is None or len(ingredient.rest) < len(measured.rest))
-    ):
-        return Guess(Role.INGREDIENT, ingredient.name)
+    if ingredient and unit in _AMOUNT_UNITS:
+        fits_better = measured is None or len(ingredient.rest) < len(measured.rest)
+        is_grade = _GRADE.fullmatch(" ".join(ingredient.rest))  # "Low Mooney EPDM"
+        if (ingredient.whole and fits_better) or is_grade:
+            return Guess(Role.INGREDIENT, ingredient.name)
     return Guess(Role.PROPERTY, measured.name) if measured else Guess(None)
 
 
@@ -237,8 +252,9 @@ def _settle_totals(block: Block, guesses: list[Guess]) -> None:
         if not field.numeric or role not in (None, Role.INGREDIENT, Role.TOTAL):
             continue
         values = np.nan_to_num([reading.value for reading in block.numbers(field)])
-        # Two masterbatches may well be used in equal parts; a carried one sums several lines.
-        may_sum = role is Role.TOTAL or (i in sums and len(running) > 2)
+        # Two masterbatches may be used in equal parts, and 100 of one beside 100 of polymer.
+        is_sum = _SUBTOTAL.search(names[i]) or start or np.median(values) != 100
+        may_sum = role is Role.TOTAL or (i in sums and len(running) > 2 and is_sum)
         if may_sum and _agree(values, running[-1]):
             guesses[i] = Guess(Role.TOTAL)
             for k in range(start, i):

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gumstock.arrays import Floats
-from gumstock.recipes.lab import Lab
+from gumstock.recipes.lab import Lab, Property
 from gumstock.recipes.sums import fixed_sums
 from gumstock.wording import exact
 
 _FEWEST_VALUES = 5
 _SMALLEST_GAP = 3.0  # between a slip and the nearest sound value, as a factor
 _OPTIONAL_CLASSES = ("oil", "resin", "aid", "pigment", "other")
+_MAY_VANISH = ("compression set", "fatigue")
 _SHIFTS = (0.1, 10.0, 0.01, 100.0, 0.001, 1000.0)
 
 
@@ -39,8 +40,7 @@ def find_slips(lab: Lab) -> list[Slip]:
         values = lab.y[:, j]
         shifted = _shifted(np.where(lab.side[:, j] == 0, values, np.nan), lab)
         outside = (values < prop.low) | (values > prop.high)
-        # What scatters in proportion to its size is never nil.
-        nil = (values == 0) & (lab.side[:, j] == 0) & (prop.scatter is not None)
+        nil = (values == 0) & (lab.side[:, j] == 0) & _is_never_nil(prop, values)
         for i in sorted({*shifted, *np.flatnonzero(outside | nil).tolist()}):
             if i in shifted:
                 message = _slip_message(lab.ids[i], prop.name, values[i], shifted[i])
@@ -74,6 +74,14 @@ def without_slips(lab: Lab, slips: list[Slip]) -> Lab:
         else:
             y[slip.row, slip.column] = np.nan
     return replace(lab, y=y).take(keep)
+
+
+def _is_never_nil(prop: Property, values: Floats) -> bool:
+    """What scatters in proportion to its size; but a set may vanish, where others come near."""
+    others = values[values > 0]
+    comes_near = len(others) > 0 and 2 * others.min() < others.max()
+    may_vanish = prop.known_as in _MAY_VANISH and comes_near
+    return prop.scatter is not None and prop.low == 0 and not may_vanish
 
 
 def _slip_message(compound: str, name: str, value: float, meant: float) -> str:

@@ -17,7 +17,14 @@ POLYMER_COLUMNS = (
 CLASS_COLUMNS = ("filler class", "filler type", "filler family")
 GRADE_COLUMNS = ("filler grade", "filler", "grade")
 MATERIAL_COLUMNS = (*POLYMER_COLUMNS, *CLASS_COLUMNS, *GRADE_COLUMNS)
-LOADING_COLUMNS = ("filler loading", "loading", "filler content", "filler level", "filler phr")
+LOADING_COLUMNS = (
+    "filler loading",
+    "loading",
+    "filler content",
+    "filler level",
+    "filler phr",
+    "phr",
+)
 
 
 def is_among(name: str, columns: Sequence[str]) -> bool:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from gumstock.errors import InputError
 from gumstock.tables.grid import MOST_CELLS, Cells, Grid, too_many_cells
+from gumstock.tables.spaced import is_spaced, spaced_cells
 from gumstock.tables.spreadsheets import read_spreadsheet
 from gumstock.tables.values import as_cell
 
@@ -98,6 +99,10 @@ def _text_grid(text: str, source: str) -> Grid:
             f"{source}: more than {MOST_LINES:,} lines, the most that gumstock reads. "
             "Keep one family of compounds per file."
         )
+    if is_spaced(text):
+        if len(text.split()) > MOST_CELLS:
+            raise too_many_cells(source)
+        return Grid.of(source, "", spaced_cells(text, source))
     delimiter = _delimiter(text)
     if text.count(delimiter) > MOST_CELLS:
         raise too_many_cells(source)

@@ -7,13 +7,19 @@ from collections.abc import Iterator, Sequence
 from gumstock.errors import InputError
 from gumstock.tables import vocabulary
 from gumstock.tables.blocks import Block, Field
+from gumstock.tables.clocks import CLOCK_FIELDS
 from gumstock.tables.grid import Cell, Grid, as_text
-from gumstock.tables.numbers import is_number, is_placeholder, with_points_as_colons
+from gumstock.tables.numbers import is_number, is_placeholder, with_points_as_colons, without_dittos
 from gumstock.tables.records import Recogniser, Records
-from gumstock.tables.units import as_unit, says_minutes_and_seconds, split_header, usual_spelling
+from gumstock.tables.units import as_unit, split_header, usual_spelling
 from gumstock.tables.vocabulary import is_aged, is_as_made, says
 
-_AT_A_NUMBER = re.compile(r"(?:@|at|bei|à) ?[-−+]?\d|[-−+]?\d", re.IGNORECASE)
+# Such as 300%, 60 °C or @ 0; but 2246 and 40MS are ingredients.
+_AT_A_NUMBER = re.compile(
+    r"(?:@|at|bei|à) ?[-−+]?\d"
+    r"|[-−+]?\d{1,3}(?:[.,]\d+)?(?:$| ?[%°º℃(]| ?(?:[cfhd]|hz|hrs?|min|days?)\b)",
+    re.IGNORECASE,
+)
 
 
 def read_block(grid: Grid, header: int, recognise: Recogniser) -> Block | None:
@@ -48,10 +54,11 @@ class _Table:
             (
                 i
                 for i in [*below[:8], header - 1]
-                if i >= 0 and _is_units([grid.rows[i][j] for j in body])
+                if i >= 0 and _is_units(without_dittos([grid.rows[i][j] for j in body]))
             ),
             None,
         )
+        self.typed_units = [] if self.units is None else without_dittos(grid.rows[self.units])
         self.subheaders = [i for i in range(header + 1, first) if i != self.units]
         lines = [i for i in range(first, len(grid.rows)) if i != self.units]
         self.records = Records(grid, self.names, lines, self.named, recognise)
@@ -116,9 +123,9 @@ class _Table:
                 self.pass_over_unnamed(j)
                 continue
             name, unit = split_header(header)
-            if says_minutes_and_seconds(f"{header} {self.unit_of(j)}") and (
-                clocked := with_points_as_colons(cells)
-            ):
+            unit = unit or usual_spelling(self.unit_of(j))
+            clock = CLOCK_FIELDS.search(f"{header.removeprefix(name)} {self.unit_of(j)}")
+            if unit == "min" and clock and (clocked := with_points_as_colons(cells)):
                 cells = clocked
                 place = self.grid.place(self.header, j)
                 self.notes.append(f"{place}: in '{header}', 4.30 is read as 4 min 30 s.")
@@ -127,7 +134,7 @@ class _Table:
                 Field(
                     header,
                     name,
-                    unit or usual_spelling(self.unit_of(j)),
+                    unit,
                     cells,
                     j,
                     section=groups[j] if groups[j] not in ("", self.names[j]) else section,
@@ -143,7 +150,7 @@ class _Table:
 
     def unit_of(self, j: int) -> str:
         """As typed in the line of units, where a merged name is none."""
-        typed = "" if self.units is None else as_text(self.grid.rows[self.units][j])
+        typed = as_text(self.typed_units[j]) if self.typed_units else ""
         return "" if typed == self.names[j] else typed
 
     def heading(self, j: int, header: str, cells: list[Cell]) -> str:

@@ -12,6 +12,7 @@ from gumstock.tables.grid import Cell, Grid, as_text
 from gumstock.tables.headers import read_block
 from gumstock.tables.long import IsIngredient, long_block, split_long
 from gumstock.tables.numbers import is_number, is_placeholder
+from gumstock.tables.pairs import unpaired
 from gumstock.tables.records import Recogniser
 from gumstock.tables.reshaping import by_condition, with_specimens_joined
 from gumstock.tables.units import as_unit
@@ -21,17 +22,19 @@ _LABEL_COLUMNS = 6  # how far from the left edge the names of a turned table may
 
 
 def find_blocks(grid: Grid, recognise: Recogniser, is_ingredient: IsIngredient) -> list[Block]:
-    long, rest = split_long(grid, is_ingredient)
-    blocks = [long_block(table, is_ingredient) for table in long]
-    for part in rest:
-        require_size(part.where, len(part.rows), len(part.column_numbers))
-        blocks += _Finder(recognise).blocks(part)
+    blocks: list[Block] = []
+    for tables in unpaired(grid):
+        long, rest = split_long(tables, is_ingredient)
+        blocks += [long_block(table, is_ingredient) for table in long]
+        for part in rest:
+            require_size(part.where, len(part.rows), len(part.column_numbers))
+            blocks += _Finder(recognise, is_ingredient).blocks(part)
     return blocks
 
 
 class _Finder:
-    def __init__(self, recognise: Recogniser) -> None:
-        self.recognise = recognise
+    def __init__(self, recognise: Recogniser, is_ingredient: IsIngredient) -> None:
+        self.recognise, self.is_ingredient = recognise, is_ingredient
 
     def score(self, line: Sequence[Cell]) -> int:
         """How many different things a line names. Ids such as NR-1 and NR-2 count once."""
@@ -55,6 +58,14 @@ class _Finder:
             return 0
         labels = sum(isinstance(cell, str) and not is_number(cell) for cell in filled)
         return self.score(filled) if labels > 3 * numbers else 0
+
+    def names_both(self, line: Sequence[Cell]) -> bool:
+        """Ids such as Gum, CB10 and M50 may pass for names, but not for a recipe and a test."""
+        labels = [cell for cell in line if isinstance(cell, str) and self.recognise(cell)]
+        return any(map(self.is_ingredient, labels)) and any(
+            re.search(r"[^\W\d]{5}", label) and self.is_ingredient(label) is False
+            for label in labels
+        )
 
     def worded_rows(self, grid: Grid) -> range:
         """Compounds that name their grades, as in 'NR, N330, 50' under 'Polymer, Filler, Loading'.
@@ -88,7 +99,13 @@ class _Finder:
             right_to_left = grid.part(columns=slice(None, None, -1))
             yield from self.blocks(right_to_left)
             return
-        if across <= max(down):
+        headers = (row for row, score in zip(grid.rows, down, strict=True) if score)
+        lies_across = across > max(down) or (
+            2 * self.header_score(left.rows[0]) > _width(left.rows[0])
+            and self.names_both(left.rows[0])
+            and not any(map(self.names_both, headers))
+        )
+        if not lies_across:
             yield from self.stacked(grid)
             return
         # Results may follow a turned table the other way round, under a header of their own.

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 from gumstock.errors import InputError
@@ -10,7 +10,7 @@ from gumstock.tables import vocabulary
 from gumstock.tables.blocks import Block, Field, require_size
 from gumstock.tables.grid import Cell, Grid, as_text
 from gumstock.tables.names import id_key, name_key
-from gumstock.tables.numbers import Kind, is_number, is_placeholder, read_numbers
+from gumstock.tables.numbers import Kind, is_number, is_placeholder, read_numbers, without_dittos
 from gumstock.tables.records import filled_down
 from gumstock.tables.units import (
     MASS_UNITS,
@@ -73,7 +73,12 @@ def _between_gaps(grid: Grid) -> Iterator[slice]:
 
 
 def _long_table(grid: Grid, is_ingredient: IsIngredient) -> LongTable | None:
-    headers, body = list(map(as_text, grid.rows[0])), grid.rows[1:]
+    headers = list(map(as_text, grid.rows[0]))
+    if not any(says(vocabulary.LISTED, header) for header in headers):
+        return None
+    columns = grid.turn()
+    grid = replace(columns, rows=list(map(without_dittos, columns.rows))).turn()
+    body = grid.rows[1:]
 
     def is_numeric(j: int) -> bool:
         return 2 * sum(is_number(row[j]) for row in body) > sum(row[j] is not None for row in body)
@@ -266,7 +271,8 @@ class _Pivot:
             return cells[0]
         readings = read_numbers(cells, "", set())
         for cell, reading in zip(cells, readings, strict=True):
-            if reading.kind is not Kind.BLANK and (reading.side or not reading.value >= 0):
+            is_amount = reading.kind is Kind.NUMBER and reading.value >= 0 and not reading.side
+            if not is_amount and reading.kind is not Kind.BLANK:
                 return cell  # to be refused as an amount
         return float(sum(reading.value for reading in readings if reading.kind is Kind.NUMBER))
 

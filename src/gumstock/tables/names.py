@@ -32,6 +32,7 @@ def words(name: str) -> tuple[str, ...]:
     >>> words("Tanδ (−10 °C)"), words("N-330")
     (('tan', 'delta', '-10', 'c'), ('n', '330'))
     """
+    name = re.sub("(?<=[a-z]{3})(?=[A-Z])", " ", name)  # hardnessShoreA, but not ZnO
     plain = unicodedata.normalize("NFKD", name).casefold().translate(_SPELLED_OUT)
     plain = "".join(letter for letter in plain if not unicodedata.combining(letter))
     return tuple(word.replace(",", ".") for word in _WORD.findall(plain))

@@ -16,6 +16,7 @@ from gumstock.tables.units import as_unit, same_unit
 
 class Kind(Enum):
     NUMBER = "a number"
+    SPECIMENS = "the median of several numbers"
     BLANK = "blank"  # empty, or a dash
     NOT_AVAILABLE = "marked as not available"
     WORDS = "words"
@@ -46,9 +47,11 @@ _PLAIN = re.compile(r"-?\d+(?:\.(?:\d{1,2}|\d{4,}))?")
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+") for mark in ".,"}
 _DASH = re.compile(r"[-–—−/_.]+")
 _NOT_AVAILABLE = re.compile(
-    r"#?n[./ ]* ?[adtm]\.?|nan|null|none|tb[cd]|\?+|not (?:measured|tested|determined)|pending",
+    r"#?n[./ ]* ?[adtm]\.?|nan|null|none|tb[cd]|\?+|not (?:measured|tested|determined)|pending"
+    r"|[*•]",  # as Minitab and JMP show it
     re.IGNORECASE,
 )
+_DITTOS = frozenset([*'"”“„″〃', "''", ",,", '-"-', "-do-", "do", "do.", "ditto", "Ditto", "idem"])
 _SIDES = {">": 1, "≥": 1, "<": -1, "≤": -1}
 _PER_MINUTE = {"s": 60.0, "h": 1 / 60}
 
@@ -56,10 +59,24 @@ _PER_MINUTE = {"s": 60.0, "h": 1 / 60}
 @lru_cache(maxsize=2**16)
 def _plain(text: str) -> str:
     text = re.sub(r"(?<=\d) ?[ᵃᵇᶜᵈᵉᶠ†‡]+$", "", text)  # marks of significance, or of a footnote
+    text = re.sub(r"(± ?[\d.,]+) ?[a-f]{1,3}$", r"\1", text)  # the same, pasted as plain letters
     text = re.sub("(?<=10)(?=[⁻⁰¹²³⁴-⁹])", "^", text)
     text = " ".join(unicodedata.normalize("NFKC", text).replace("−", "-").split())
     text = re.sub(r"(?<=\d) ?[x×*·] ?10\^(?=-?\d)", "e", text)
     return re.sub(r"""^(\d+)(?:['′’]| ?m(?:in)?) ?(\d\d) ?(?:["”s]|''|′′|sec)$""", r"\1:\2", text)
+
+
+def _specimens(text: str) -> list[str]:
+    """Three or more numbers that are close, as those of a date or of M100/M200/M300 are not.
+
+    >>> _specimens("58/59/58"), _specimens("2.1/5.4/9.8"), _specimens("58/59")
+    (['58', '59', '58'], [], [])
+    """
+    parts = re.split(" ?[/;] ?|, ", text)
+    if len(parts) < 3 or not all(re.fullmatch(r"-?\d+(?:[.,]\d+)?", part) for part in parts):
+        return []
+    values = [float(part.replace(",", ".")) for part in parts]
+    return parts if max(values) - min(values) < min(map(abs, values)) / 2 else []
 
 
 @lru_cache(maxsize=2**16, typed=True)
@@ -71,6 +88,8 @@ def is_number(cell: Cell) -> bool:
         return True
     text = _plain(cell)
     found = _QUANTITY.fullmatch(text)
+    if _specimens(text):
+        return True
     if found is None:
         return bool(_CLOCK.fullmatch(text))
     return not found["unit"] or as_unit(found["unit"]) not in (None, "°C", "°F", "h", "Hz", "days")
@@ -82,6 +101,14 @@ def is_placeholder(cell: Cell) -> bool:
     return cell is None or bool(
         isinstance(cell, str) and (_DASH.fullmatch(cell) or _NOT_AVAILABLE.fullmatch(cell))
     )
+
+
+def without_dittos(cells: list[Cell]) -> list[Cell]:
+    """A ditto mark repeats the cell before it."""
+    if _DITTOS.isdisjoint(cells):
+        return cells
+    before = cells[0]
+    return [before := before if cell in _DITTOS else cell for cell in cells]
 
 
 def decimal_marks(cells: Iterable[Cell]) -> set[str]:
@@ -189,6 +216,8 @@ class _Column:
             return Reading(Kind.NOT_AVAILABLE, problem=f"'{text}'")
         if clock := _CLOCK.fullmatch(text):
             return Reading(Kind.NUMBER, self._clock(clock), _SIDES.get(clock[1], 0))
+        if specimens := _specimens(text):
+            return Reading(Kind.SPECIMENS, median(map(self._number, specimens)))
         if found := _QUANTITY.fullmatch(text):
             self._check_unit(found["unit"])
             side = 1 if found["plus"] else _SIDES.get(found["side"], 0)

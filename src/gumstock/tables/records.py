@@ -7,7 +7,7 @@ from collections.abc import Callable
 from gumstock.tables import vocabulary
 from gumstock.tables.grid import Cell, Grid, as_text
 from gumstock.tables.names import name_key
-from gumstock.tables.numbers import is_number, is_placeholder
+from gumstock.tables.numbers import is_number, is_placeholder, read_numbers, without_dittos
 from gumstock.tables.units import MASS_UNITS, as_unit, per_kg, split_header
 from gumstock.tables.vocabulary import is_aged, is_as_made, says
 from gumstock.wording import listed
@@ -41,7 +41,7 @@ class Records:
             self.ids = self._without_statistics(self._read_ids(self.id_column))
 
     def column(self, j: int) -> list[Cell]:
-        return [self.grid.rows[i][j] for i in self.rows]
+        return without_dittos([self.grid.rows[i][j] for i in self.rows])
 
     @property
     def notes(self) -> list[str]:
@@ -73,7 +73,7 @@ class Records:
         for j in self.leading if self.grid.turned else ():
             labels = [as_text(cell) for cell in self.column(j)]
             in_phr = sum(as_unit(label) == "phr" for label in labels)
-            derived = [i for i, label in zip(self.rows, labels, strict=True) if _is_derived(label)]
+            derived = [i for i, label in zip(self.rows, labels, strict=True) if is_derived(label)]
             if in_phr and 2 * (in_phr + len(derived)) >= len(labels) + (not derived):
                 self.rows = [i for i in self.rows if i not in derived]
                 for i in self.rows:
@@ -93,7 +93,8 @@ class Records:
     def _find_ids(self) -> int | None:
         ranked = []
         for j, name in enumerate(self.names):
-            if j in self.named or not (cells := [c for c in self.column(j) if c is not None]):
+            cells = [cell for cell in self.column(j) if cell is not None]
+            if j in self.named or not cells or name_key(name) == "pattern":  # JMP's, as in +−0
                 continue
             distinct = len(set(cells)) / len(cells)
             full = 2 * len(cells) >= len(self.rows) or len(cells) > 2
@@ -124,7 +125,7 @@ class Records:
     def _set_aside_non_compounds(self, id_column: int) -> None:
         """Drop lines such as Average or Price, and keep the facts that they hold."""
         has_mean = any(says(vocabulary.MEAN, as_text(cell)) for cell in self.column(id_column))
-        kept = []
+        kept: list[int] = []
         for i in self.rows:
             row = self.grid.rows[i]
             label = as_text(row[id_column]) or as_text(next(c for c in row if c is not None))
@@ -132,18 +133,41 @@ class Records:
             limits_only = label.casefold() == "target" and not all(
                 is_placeholder(row[j]) or is_number(row[j]) for j in self.named
             )
-            if not (
-                says(vocabulary.NOT_A_COMPOUND, label)
-                or limits_only
-                or (has_mean and name_key(label) == "std")  # alone, it is the standard compound
-                or (self.grid.turned and not has_numbers)
-            ):
+            doubtful = (
+                says(vocabulary.SELDOM_A_COMPOUND, label)
+                or (has_mean and name_key(label) == "std")
+                or (says(vocabulary.MEAN, label) and len(kept) == 1)  # Baja, Media, Alta
+            )
+            if doubtful:
+                is_compound = self._is_like_the_others(i, id_column)
+            else:
+                is_compound = not (says(vocabulary.NOT_A_COMPOUND, label) or limits_only)
+            if is_compound and (has_numbers or not self.grid.turned):
                 kept.append(i)
             elif fact := vocabulary.fact_named(label):
                 self.facts[fact] = i, per_kg(label)
             elif has_numbers:
                 self.left_out.append(label)
         self.rows = kept
+
+    def _is_like_the_others(self, line: int, id_column: int) -> bool:
+        """Whether a line has numbers of the compounds' size, where all of them have one."""
+        rows = self.grid.rows
+        others = [
+            rows[i]
+            for i in self.rows
+            if any(is_number(rows[i][j]) for j in self.named)
+            and not says(vocabulary.NOT_A_COMPOUND, label := as_text(rows[i][id_column]))
+            and not says(vocabulary.SELDOM_A_COMPOUND, label)
+            and i != line
+        ][:100]
+        near = []
+        for j in self.named if others else ():
+            cells = [row[j] for row in (rows[line], *others)]
+            own, *values = (reading.value for reading in read_numbers(cells, "", set()))
+            if all(value > 0 for value in values):
+                near.append(min(values) / 1.5 <= own <= 1.5 * max(values))
+        return len(near) > 1 and sum(near) >= 0.75 * len(near)
 
     def _read_ids(self, id_column: int) -> list[str]:
         ids = [as_text(cell) for cell in self.column(id_column)]
@@ -165,6 +189,8 @@ class Records:
             (i, compound, label(i, vocabulary.STATISTIC))
             for i, compound in zip(self.rows, ids, strict=True)
         ]
+        if not any(says(vocabulary.MEAN, statistic) for *_, statistic in lines):
+            return ids  # Min and Max are then levels, and CV a cure system
         specimens = Counter(compound for _, compound, statistic in lines if not statistic)
         repeated = Counter(ids)
         kept = {}
@@ -184,7 +210,7 @@ def filled_down(ids: list[str]) -> list[str]:
     return [above := own or above for own in ids]
 
 
-def _is_derived(label: str) -> bool:
+def is_derived(label: str) -> bool:
     """Whether a label beside 'phr' heads the same recipe in other terms."""
     unit = as_unit(label) or split_header(label)[1]
     return (unit != "phr" and unit in {*MASS_UNITS, "%"}) or says(vocabulary.DERIVED, label)

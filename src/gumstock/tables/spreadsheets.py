@@ -10,6 +10,7 @@ from gumstock.errors import InputError
 from gumstock.tables.grid import MOST_CELLS, Cells, Grid, too_many_cells
 from gumstock.tables.ods import read_ods
 from gumstock.tables.values import as_cell, fill_merged, is_percent_format, percent_cell
+from gumstock.tables.xlsb import has_percentages
 from gumstock.tables.xlsx import Xlsx
 
 _MOST_UNPACKED_BYTES = 400 * 2**20
@@ -38,6 +39,11 @@ def _zipped(data: bytes, source: str) -> _Sheets:
                 "gumstock reads. Copy the cells that matter to a new workbook."
             )
         names = archive.namelist()
+        if "xl/styles.bin" in names and has_percentages(archive.read("xl/styles.bin")):
+            raise InputError(
+                f"{source}: some cells are formatted as percentages, and in an xlsb file "
+                "gumstock cannot tell 450% from 4.5. Save it as xlsx."
+            )
         if "content.xml" in names:
             with archive.open("content.xml") as content:
                 yield from read_ods(content, source)

@@ -21,7 +21,7 @@ _SPELLINGS = {
     "dN·m": "dnm|dn.m|dn-m|dn*m",
     "N·m": "n.m|n-m|n*m",
     "lbf·in": "lb.in|lb-in|lbin|lbf.in|lbf-in|in-lb|in.lb|in-lbf",
-    "min": "mins|min.|minutes|m:s|mm:ss|min:s|min:sec|m:ss|m.m|min.sec|min.s|mm.ss",
+    "min": "mins|min.|minutes|m:s|mm:ss|min:s|min:sec|m:ss|m.m|min.sec|min.s|mm.ss|min:ss",
     "s": "sec|secs|seconds",
     "h": "hr|hrs|hours",
     "°C": "degc|deg c|oc",
@@ -37,7 +37,6 @@ _ONE_LETTER = {"g", "s", "h", "m", "N", "K", "J", "W", "S", "L", "l", "C", "F", 
 _ALSO_WORDS = {"in", "index", "points", "days", "cycles", "bar", "cc", "ml", "Shore", "parts"}
 _NO_UNIT = {"-", "–", "—", "1", "/"}
 
-_MINUTES_AND_SECONDS = re.compile(r"\b(?:(?:min|mm)[:.]|m:)s(?:ec|s)?\b", re.IGNORECASE)
 _PER_KG = {"lb": 1 / 0.45359237, "t": 1e-3, "ton": 1e-3, "tonne": 1e-3}
 
 MASS_UNITS = frozenset({"phr", "wt%", "g", "kg", "lb"})
@@ -90,10 +89,6 @@ def usual_spelling(unit: str) -> str:
     """Of a text that stands where a unit does, whether or not it is a known one."""
     known = as_unit(unit)
     return unit if known is None else known
-
-
-def says_minutes_and_seconds(label: str) -> bool:
-    return bool(_MINUTES_AND_SECONDS.search(label))
 
 
 def per_kg(label: str) -> float:

@@ -24,7 +24,12 @@ ID = _pattern(
 SERIAL = _pattern(
     "(?:run|trial|batch|experiment|exp|lab|test|specimen|variant|versuch|essai|ensayo|example)"
     f"{_NUMBERED}?",
-    "no|number|name|code|ref|n|sno|index|runorder|stdorder|序号",
+    "no|number|name|code|ref|n|s[lr]?no|serial(?:no|number)?|entry|obs|index|unnamed0|level0|序号",
+    "(?:run|std|standard)order|designpoint",
+)
+# What Minitab, JMP and Design-Expert add to a design's runs.
+DESIGN = _pattern(
+    r"std|(?:random)?blocks?|wholeplots|pattern|(?:pt|point|build|space)type|centerpt|(?:fits|s?resi?)\d*"
 )
 SPECIMEN = _pattern(
     f"(?:specimen|replicate|repeat|rep|testpiece|dumbbell|prufkorper|eprouvette|probeta){_NUMBERED}?"
@@ -65,7 +70,8 @@ SPREAD = _pattern(
     "sd|stdev|stddev|standarddeviation|cv|±|[+]/?-",
     "standardabweichung|ecarttype|desviacion(?:estandar|tipica)|标准差",
 )
-STATISTIC = _pattern(MEAN.pattern, SPREAD.pattern, "(?:min|max)(?:imum)?(?:value)?|range")
+_EXTREME = "(?:min|max)(?:imum)?(?:value)?"
+STATISTIC = _pattern(MEAN.pattern, SPREAD.pattern, _EXTREME, "range")
 CONDITION = _pattern("(?:test|sample)?(?:condition|state|treatment)|age?ing|aged|zustand|etat")
 UNIT = _pattern("units?|uom|einheit|unite|unidad(?:es)?|unita|单位")
 REMARK = _pattern("notes?|remarks?|comments?|bemerkung(?:en)?|remarques?|observaciones|备注")
@@ -78,9 +84,10 @@ LISTED = _pattern(
     "(?:property|test|item|parameter|variable|attribute|characteristic|eigenschaft|merkmal)"
     "(?:name|description)?",
 )
+_DOSE = "p?phr|parts|amount|quantity|qty|loading|dosage|menge|anteil|quantite"
+DOSE = _pattern(rf"(?:{_DOSE})\d*")
 AMOUNT = _pattern(
-    "p?phr|parts|amount|quantity|qty|loading|dosage|weight|mass|(?:test|measured)?(?:value|result)"
-    "|menge|anteil|(?:mess)?wert|ergebnis|quantite|valeur"
+    _DOSE, "weight|mass|(?:test|measured)?(?:value|result)|(?:mess)?wert|ergebnis|valeur"
 )
 STAGE = _pattern("(?:mix(?:ing)?)?(?:stage|step|pass)|(?:misch)?stufe|etape")
 TESTED_AT = _pattern(
@@ -91,14 +98,19 @@ NOT_A_COMPOUND = _pattern(
     TOTAL.pattern,
     PRICE.pattern,
     DENSITY.pattern,
-    STATISTIC.pattern,
+    MEAN.pattern,
+    _EXTREME,
     UNIT.pattern,
     METHOD.pattern,
     REMARK.pattern,
-    "totals|count|diff(?:erence|erenz)?(?!us|erent).*|delta|change|%|.*index",
+    "totals|count|%",
     "lower|upper|lsl|usl|(?:lower|upper)limit|specs?|specification|specmin|specmax|requirements?",
-    "limits?|tolerance|supplier|manufacturer|tradename|function|class|stage",
-    "(?:material|item|sap|rm|lot|cas|artikel|rohstoff)(?:code|no|nr|number|nummer)|code|lot",
+    "limits?|tolerance|supplier|manufacturer|tradename",
+    "(?:material|item|sap|rm|lot|cas|artikel|rohstoff)(?:code|no|nr|number|nummer)",
+)
+# These are none either, unless their numbers are like a compound's: CV is also a cure system.
+SELDOM_A_COMPOUND = _pattern(
+    SPREAD.pattern, "range|diff.*|delta|change|.*index|function|class|stage|code|lot"
 )
 
 
@@ -133,7 +145,8 @@ _AS_MADE = re.compile(
 _AGED = re.compile(
     r"\b(?:aged|age?ing|immers\w+|\w*alterung|gealtert|vieilli\w*|envejec\w+|envelhec\w+|"
     r"invecchi\w+|老 化|irm 90\d|(?:after|nach|apres) \d+ (?:h|hrs?|hours|d|days|tagen|jours))\b"
-    r"|\b(?:hot air|air oven|heissluft)\b|^\d+ (?:h|hrs?|hours|d|days) (?:at )?\d+ [cf]\b"
+    r"|\b(?:hot air|air oven|heissluft)\b(?! cur| vul)"
+    r"|^\d+ (?:h|hrs?|hours|d|days) (?:at )?\d+ [cf]\b"
 )
 
 

@@ -38,8 +38,9 @@ def less_its_unit(cell: Cell) -> tuple[Cell, str]:
     """
     found = isinstance(cell, str) and _WITH_UNIT.fullmatch(as_text(cell))
     unit = as_unit(found["unit"]) if found else None
-    # Beside a limit, "min" is the minimum.
-    if not found or not unit or unit == "min":
+    # After a lone number "min" is the minimum; in "5-8 min" and "> 5 min" it is minutes.
+    is_lone = found and re.fullmatch(r"-?[\d.,:]+", found["number"]) and not found["side"]
+    if not found or not unit or (unit == "min" and is_lone):
         return cell, ""
     return found["number"] + (found["side"] or ""), unit
 

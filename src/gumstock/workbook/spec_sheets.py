@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from gumstock.errors import InputError
+from gumstock.recipes.catalogue import load_catalogue
 from gumstock.specs.spec import Spec
 from gumstock.tables import vocabulary
 from gumstock.tables.forms import typed_number, validate
@@ -12,7 +13,7 @@ from gumstock.tables.grid import Broken, Cell, Grid, as_text
 from gumstock.tables.names import name_key, words
 from gumstock.tables.numbers import decimal_marks, is_number, is_placeholder
 from gumstock.tables.units import per_kg, split_header, usual_spelling
-from gumstock.tables.vocabulary import is_aged, is_as_made, says
+from gumstock.tables.vocabulary import heads_others, is_aged, is_as_made, says
 from gumstock.wording import listed
 from gumstock.workbook import spec_cells
 from gumstock.workbook.schema import LIST_FIELDS, SPEC_TABLES
@@ -100,13 +101,13 @@ def read_spec_sheets(grids: Sequence[Grid], source: str) -> Spec | None:
     for grid in map(_upright, grids):
         part, heading = _sheet_part(grid), ""
         header: list[Cell] = []
-        marks = decimal_marks(cell for row in grid.rows for cell in row)
+        marks: set[str] = set()
         for i, row in enumerate(grid.rows):
             filled = list(dict.fromkeys(cell for cell in row if cell is not None))
             if len(filled) == 1 and _key(filled[0]) in _PART_NAMES:
                 part, header, heading = _PART_NAMES[_key(filled[0])], [], ""
             elif _is_header(row):
-                header = row
+                header, marks = row, _marks_under(grid, i)
                 is_rule = {"sum", "ratio", "of"} & set(map(_key, row))
                 part = _PART_NAMES.get(_key(filled[0])) or ("rules" if is_rule else part)
             elif header:
@@ -116,9 +117,25 @@ def read_spec_sheets(grids: Sequence[Grid], source: str) -> Spec | None:
                     if is_aged(heading) and not is_aged(name):
                         name = f"{name} ({heading})"
                     _add(typed, own, name, fields, _line(grid, i))
-                elif is_aged(name) or is_as_made(name):
+                elif _is_heading(name):
                     heading = name
     return Spec.parse(typed, source) if typed else None
+
+
+def _marks_under(grid: Grid, header: int) -> set[str]:
+    """A clause numbered 4.2 says nothing of how the limits are typed."""
+    columns = [
+        j for j, label in enumerate(grid.rows[header]) if _key(label) not in (_NAME, _REMARK)
+    ]
+    return decimal_marks(row[j] for row in grid.rows[header + 1 :] for j in columns)
+
+
+def _is_heading(label: str) -> bool:
+    """'Aged hardness' with no limits is a line left blank."""
+    if not (is_aged(label) or is_as_made(label)):
+        return False
+    known = load_catalogue().properties.find(label)
+    return known is None or heads_others(label)
 
 
 def _line(grid: Grid, i: int) -> str:
@@ -149,6 +166,11 @@ def _read_row(
             cell, unit = (
                 (cell, "") if key == "value" else spec_cells.less_its_unit(cell)
             )  # "SVR 3L"
+            if key == _TOLERANCE and (unit or in_header) == "%":
+                raise InputError(
+                    f"{place}: a tolerance in % may be a share of the target, or points. "
+                    "Type it as a plain number, in the target's unit."
+                )
             units.add(unit or in_header)
         if key == "unit":
             units.add(usual_spelling(as_text(cell)))
