@@ -278,3 +278,69 @@ def test_a_stress_that_only_scatters_is_no_relaxation(seed):
     path = export("a.csv", "Time (s),Strain (%),Stress (MPa)", time, [25] * 1200, stress)
     with pytest.raises(gumstock.InputError, match="does not decay"):
         gumstock.measure("relaxation", path)
+
+
+@pytest.mark.parametrize("after", [[], [0, 0]])
+def test_a_recoil_at_the_break_is_not_the_strength(after):
+    stress = [*STRESS, 11, *after]
+    assert pull(np.arange(len(stress)), stress)[0] == approx([2, 8, 400])
+
+
+def test_a_last_reading_after_a_long_step_is_no_recoil():
+    assert pull([*STRAIN[:301], 400], [*STRESS[:301], 8])[0] == approx([2, 8, 400])
+
+
+def test_a_soft_rubber_has_no_slack_for_being_rounded_or_noisy():
+    stretch = 1 + STRAIN / 100
+    assert pull(STRAIN, (0.02 * (stretch - stretch**-2)).round(2))[0][2] == 400
+    scatter = 0.2 * (-1) ** STRAIN[::8]
+    assert pull(STRAIN[::8], 16 * (STRAIN[::8] / 400) ** 8 + scatter)[0][2] == 400
+
+
+@pytest.mark.parametrize("fine", [np.arange(0, 20, 0.5), np.arange(0, 20, 5)])
+def test_longer_steps_after_a_yield_point_are_no_break(fine):
+    strain = np.append(fine, np.arange(50, 401, 50))
+    stress = np.interp(strain, [0, 15, 50, 400], [0, 12, 9, 9])
+    assert pull(strain, stress)[0] == approx([9, 12, 400])
+
+
+def test_a_cure_before_a_hotter_step_is_kept():
+    torque, celsius = np.pad(TORQUE, (0, 100), "edge"), np.repeat([160, 190], [200, 100])
+    path = export("a.csv", "Time (min),S' (dNm),Temp (C)", np.arange(300) / 10, torque, celsius)
+    assert only("cure", path).properties["t90"] == T90
+
+
+@pytest.mark.parametrize("jitter", [0, 0.1])
+def test_the_glassy_modulus_is_read_after_a_cold_soak(jitter):
+    celsius = np.append(-80 + jitter * np.sin(np.arange(30)), CELSIUS)
+    storage = np.append(STORAGE[0] * (1 - 0.3 * np.exp(-np.arange(30) / 4)), STORAGE)
+    row = only("dma", export("a.csv", "T (°C),E' (MPa)", celsius, storage))
+    assert row.properties["modulus_glassy"] == approx(STORAGE[0], rel=1e-3)
+
+
+def test_the_sharp_peaks_of_a_foam_are_no_spikes():
+    time = np.arange(41) / 8
+    strain = np.sin(2 * np.pi * time)
+    stress = np.exp(10 / np.pi * np.arcsin(strain))
+    path = export("a.csv", "Time (s),Strain (%),Stress (MPa)", time, strain, stress)
+    assert "lone" not in said(gumstock.measure("loop", path))
+
+
+@pytest.mark.parametrize(("readings", "rows"), [(50, 1), (51, 1), (150, 4)])
+def test_a_clock_that_restarts_with_each_cycle_or_each_specimen(readings, rows):
+    time = np.tile(np.arange(readings) / 50, 4)
+    strain, stress = np.sin(2 * np.pi * time), np.sin(2 * np.pi * time + np.arctan(0.15))
+    path = export("a.csv", "Time (s),Strain (%),Stress (MPa)", time, strain, stress)
+    found = [
+        (row.properties["tan_delta"], row.conditions["frequency"])
+        for row in gumstock.measure("loop", path).rows
+    ]
+    assert found == [approx((0.15, 1), rel=2e-3)] * rows
+
+
+def test_columns_named_a_and_b_are_no_table_of_sizes():
+    path = export("a.csv", "a,b", STRAIN[::10], STRESS[::10])
+    with pytest.raises(gumstock.InputError, match="Its columns are 'a' and 'b'"):
+        gumstock.measure("tensile", path)
+    flags = {"columns": {"strain": 1, "stress": 2}, "units": {"strain": "%", "stress": "MPa"}}
+    assert only("tensile", path, **flags).properties["M100"] == approx(2)

@@ -79,7 +79,7 @@ def _curve(recording: Recording) -> list[Curve]:
     recording = recording.take(recording.signals[signal].values != 0)
     if len(recording) < 5:
         raise NotThisTest("it has fewer than five readings")
-    recording = _at_one_temperature(from_its_start(recording)).without_glitches(signal)
+    recording = _at_one_temperature(from_its_start(recording), signal).without_glitches(signal)
     frequency, celsius = recording.known("frequency"), recording.known("temperature")
     if (
         frequency is not None
@@ -102,7 +102,7 @@ def _curve(recording: Recording) -> list[Curve]:
     return [curve_of(recording, recording.signals["time"].scaled(1 / 60, "min"), y, "temperature")]
 
 
-def _at_one_temperature(recording: Recording) -> Recording:
+def _at_one_temperature(recording: Recording, signal: str) -> Recording:
     """An RPA may hold the sample cooler before the cure, and cool it for other tests after."""
     if (celsius := recording.known("temperature")) is None or len(celsius) < len(recording):
         return recording
@@ -113,7 +113,10 @@ def _at_one_temperature(recording: Recording) -> Recording:
     if celsius[-1] < setting - 10:
         recording = recording.take(slice(curing[-1] + 1)).noting("the cooling after it is left out")
     start = int(np.argmax(celsius > celsius[0] + 2))
-    if celsius[0] < setting - 20 and start > max(0.05 * len(celsius), 5):
+    values = recording.signals[signal].values
+    gain = values - np.minimum.accumulate(values)
+    cured = gain[:start].max(initial=0) > 0.5 * gain.max()  # and the hotter step is an ageing
+    if celsius[0] < setting - 20 and start > max(0.05 * len(celsius), 5) and not cured:
         recording = from_zero(recording.take(slice(start, None))).noting(
             f"times count from the end of its step at {celsius[0]:.0f} °C"
         )

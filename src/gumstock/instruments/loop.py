@@ -1,5 +1,6 @@
 """Stress against strain over repeated cycles: the Lissajous figure."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -20,7 +21,7 @@ from gumstock.instruments.curves import (
 )
 from gumstock.instruments.options import Options
 from gumstock.instruments.recordings import Recording, Signal
-from gumstock.instruments.signals import legs, noise
+from gumstock.instruments.signals import legs, noise, restarts
 from gumstock.instruments.timing import in_time
 from gumstock.laws.harmonics import loop_area, response, whole_cycles
 
@@ -36,6 +37,32 @@ _ALWAYS = tuple(_KEYS)[:5]
 _SETTLED = 0.05  # how near the last cycle's range and loss an earlier one must be
 _FEWEST_PER_CYCLE = 6
 _NO_CYCLE = "its strain goes through no whole cycle"
+
+
+def _curves(recordings: list[Recording], options: Options) -> list[Curve]:
+    tests = in_time([_on_one_clock(recording) for recording in recordings])
+    return those_that_fit(tests, lambda recording: _curve(recording, options))
+
+
+def _on_one_clock(recording: Recording) -> Recording:
+    """A clock that restarts with every cycle, or with every stroke, begins no new test."""
+    if not (name := recording.first(*mechanics.STRAINS)) or "time" not in recording.signals:
+        return recording
+    whole = recording.complete("time", name)
+    time, strain = whole.signals["time"], whole.signals[name].values
+    parts = restarts(time.values) if len(whole) else []
+    if len(parts) < 2 or any(len(legs(strain[part], 0.2 * np.ptp(strain))) > 3 for part in parts):
+        return recording
+    steps, moves = np.diff(time.values), np.abs(np.diff(strain))
+    joins = np.array([part.start - 1 for part in parts[1:]])
+    if moves[joins].max() > 0.5 * np.ptp(strain):  # as from one specimen's break to the next
+        return recording
+    # One cycle's last reading may stand again as the next one's first.
+    steps[joins] = np.median(steps) * (moves[joins] > 0.5 * moves[joins - 1])
+    time = replace(time, values=np.append(0, np.cumsum(steps)))
+    return replace(whole, signals=whole.signals | {"time": time}).noting(
+        f"its clock restarts, and the {len(parts)} parts are taken as one specimen's cycles"
+    )
 
 
 def _curve(recording: Recording, options: Options) -> list[Curve]:
@@ -201,9 +228,7 @@ LOOP = Test(
     _ALWAYS,
     mechanics.QUANTITIES,
     ("area", "length"),
-    lambda recordings, options: those_that_fit(
-        in_time(recordings), lambda recording: _curve(recording, options)
-    ),
+    _curves,
     each(_analyse),
     "Engineering stress and strain. The moduli and tan δ are of the first harmonic, over whole, "
     "settled cycles. "

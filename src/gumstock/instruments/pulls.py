@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from gumstock.arrays import Floats
+from gumstock.arrays import Floats, Mask
 from gumstock.instruments.curves import Curve, CutOff, NotThisTest, curve_of, those_that_fit
 from gumstock.instruments.mechanics import NO_STRAIN, STRAINS, stress_and_strain
 from gumstock.instruments.options import Options
 from gumstock.instruments.recordings import Recording, Signal
-from gumstock.instruments.signals import crossing, noise, restarts
+from gumstock.instruments.signals import crossing, least_leap, noise, resolution, restarts
 from gumstock.instruments.timing import in_time
 from gumstock.laws.harmonics import swings
 from gumstock.wording import rounded
@@ -59,6 +59,9 @@ def _pulls(recording: Recording, options: Options) -> list[Curve]:
         _require_a_pull(np.abs(x.values - x.values[0]), np.abs(y.values))
         if len(parts) == 1:
             _require_whole(x, own.facts.get("elongation"))
+        if (recoil := _recoil(x.values, y.values)).any():
+            own, x, y = own.take(~recoil), x.take(~recoil), y.take(~recoil)
+            own = own.noting("a spike in the stress as it breaks is left out")
         if not x.open and (origin := _origin(x.values, y.values)):
             taut = np.maximum.accumulate(x.values >= origin)
             own, x, y = own.take(taut), replace(x, values=x.values[taut] - origin), y.take(taut)
@@ -125,10 +128,23 @@ def _require_whole(strain: Signal, stated: float | str | None) -> None:
         )
 
 
+def _recoil(strain: Floats, stress: Floats) -> Mask:
+    """The last reading before the break, if it leaps far above the course of those before."""
+    top = int(stress.argmax())
+    spike = np.zeros(len(stress), dtype=bool)
+    if top >= 20 and (stress[top + 1 : top + 2] < stress[top - 1]).all():
+        rises, steps = (np.abs(np.diff(values[top - 6 : top + 1])) for values in (stress, strain))
+        pace = max(steps[-1] / (steps[:-1].mean() or np.inf), 1)
+        spike[top] = rises[-1] > max(4 * pace * rises[:-1].max(), least_leap(stress[:top]))
+    return spike
+
+
 def _origin(strain: Floats, stress: Floats) -> float:
     """The strain at which the load sets in, if that is clearly not 0. A soft start is no slack."""
     top = int(stress.argmax())
-    low = max(0.002 * stress[top], 4 * noise(stress[: top + 1]))
+    if top < 12:  # too few readings to tell the load from its noise
+        return 0.0
+    low = max(0.002 * stress[top], 4 * noise(stress[: top + 1]), 2 * resolution(stress))
     # Below zero both before and after, it is the load cell that is off; and else a compression.
     if max(stress[0], stress[-1]) < -low or stress[top] < -stress.min():
         return 0.0
@@ -136,4 +152,6 @@ def _origin(strain: Floats, stress: Floats) -> float:
     if taut is None or further is None:
         return 0.0
     origin = taut - (further - taut) / 2
-    return origin if abs(origin) > max(0.02, 3 * abs(further - taut)) else 0.0
+    # A rubber that stiffens strongly also reads next to nothing at first, but for much longer.
+    short = origin - strain[0] < 0.2 * (strain[top] - strain[0])
+    return origin if short and abs(origin) > max(0.02, 3 * abs(further - taut)) else 0.0

@@ -16,6 +16,17 @@ def noise(values: Floats) -> float:
     return float(np.median(np.abs(np.diff(values, 2))) / (0.6745 * np.sqrt(6)))
 
 
+def resolution(values: Floats) -> float:
+    """The smallest change. Where readings are rounded coarsely, it is all that shows of noise."""
+    steps = np.abs(np.diff(values))
+    return float(steps[steps > 0].min(initial=steps.max(initial=0)))
+
+
+def least_leap(values: Floats) -> float:
+    """A change from one reading to the next that neither noise nor rounding explains."""
+    return max(10 * noise(values), 3 * resolution(values), 0.02 * float(np.ptp(values)))
+
+
 def glitches(values: Floats) -> Mask:
     """Lone readings that stand far to one side of both their neighbours, which agree."""
     lone = np.zeros(len(values), dtype=bool)
@@ -28,8 +39,10 @@ def glitches(values: Floats) -> Mask:
         steps[1:-2] * steps[2:-1] < 0, np.minimum(abs(steps[1:-2]), abs(steps[2:-1])), 0
     )
     around = np.max(np.abs([steps[:-3], steps[1:-2] + steps[2:-1], steps[3:]]), axis=0)
-    least = max(10 * noise(known), 0.02 * np.ptp(known))
-    lone[rows[1:-1]] = leap > np.maximum(4 * around, least)
+    # A sharp peak in few readings differs from a glitch in that both flanks lead up to it.
+    flanked = (steps[:-3] * steps[1:-2] > 0) & (steps[2:-1] * steps[3:] > 0)
+    flank = flanked * np.minimum(abs(steps[:-3]), abs(steps[3:]))
+    lone[rows[1:-1]] = leap > np.maximum(np.maximum(4 * around, 30 * flank), least_leap(known))
     return lone
 
 

@@ -10,7 +10,7 @@ from gumstock.instruments.material import fit_materials
 from gumstock.instruments.mechanics import QUANTITIES
 from gumstock.instruments.options import Options
 from gumstock.instruments.pulls import read_pulls
-from gumstock.instruments.signals import crossing, noise
+from gumstock.instruments.signals import crossing, least_leap, noise
 from gumstock.wording import rounded
 
 _MODULI = {f"M{percent}": percent / 100 for percent in (50, 100, 200, 300)}
@@ -34,9 +34,12 @@ def _loading(strain: Floats, stress: Floats) -> tuple[int, str]:
     if gradual and strain[end - 1] < strain[top] - 0.05 * abs(strain[top]):
         return top + 1, "unloaded"
     # At the break, an extensometer's arms fly apart or snap together.
-    usual = np.abs(np.diff(strain[: top + 1])).max(initial=0)
-    leaps = np.flatnonzero(np.abs(np.diff(strain[top:end])) > 5 * usual)
-    end = top + int(leaps[0]) + 1 if len(leaps) else end
+    # Longer steps that keep up, as after a yield point, are only a quicker pull or a sparser log.
+    steps = np.abs(np.diff(strain[:end]))
+    end = next(
+        (i + 1 for i in range(max(top, end - 6, 12), end - 1) if steps[i] > 5 * steps[:i].max()),
+        end,
+    )
     while end - 1 > top and stress[end - 2] - stress[end - 1] > 0.1 * stress[top]:
         end -= 1
     return end, "break" if after.min() < 0.9 * stress[top] else "no drop"
@@ -45,15 +48,16 @@ def _loading(strain: Floats, stress: Floats) -> tuple[int, str]:
 def _followed(strain: Floats, stress: Floats) -> int:
     """How many readings come before the strain stands still under a rising stress, if it does."""
     last = int(np.argmax(strain >= 0.995 * strain.max()))
-    stuck = stress.argmax() > last + 2 and stress[last] < 0.9 * stress.max()
+    stuck = stress.argmax() > last + 2 and stress[last] < 0.9 * stress.max() - 6 * noise(stress)
     return last + 1 if stuck else len(strain)
 
 
 def _mishaps(curve: Curve, end: int) -> Iterator[str]:
     """What went wrong in a pull that breaks after `end` readings, and cannot be put right."""
     stress, top = curve.y.values, int(curve.y.values.argmax())
-    least = 0.01 * stress[top] + 8 * noise(stress[: top + 1])
-    if len(slips := np.flatnonzero(-np.diff(stress[: top + 1]) > 0.1 * stress[:top] + least)):
+    sudden = -np.diff(stress[: top + 1]) > 0.1 * stress[:top] + least_leap(stress[: top + 1])
+    sudden[:12] = False  # within so few readings, a yield point looks the same
+    if len(slips := np.flatnonzero(sudden)):
         where = "" if curve.x.open else f" at {rounded(100 * curve.x.values[slips[0]])}%"
         yield (
             f"the stress drops suddenly{where} and recovers, as when a specimen slips in the "

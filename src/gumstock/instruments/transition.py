@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gumstock.arrays import Floats
+from gumstock.arrays import Floats, Ints
 from gumstock.instruments.curves import Curve, Findings, Plot, Trace
 from gumstock.instruments.master import isotherms
 from gumstock.instruments.recordings import Signal
@@ -158,7 +158,8 @@ def _one_pass(findings: Findings, celsius: Floats, values: Floats) -> Series:
         rows = next((rows for rows in wide if celsius[rows][-1] > celsius[rows][0]), wide[0])
         celsius, values = celsius[rows], values[rows]
         findings.remarks.append(note)
-    order = np.argsort(celsius, kind="stable")
+    order = _without_soak(celsius)
+    order = order[np.argsort(celsius[order], kind="stable")]
     lone = glitches(np.log(values[order]))
     if lone.any() and np.ptp(celsius) < 3 * len(celsius):  # in wider steps, it may be the peak
         order = order[~lone]
@@ -172,6 +173,16 @@ def _one_pass(findings: Findings, celsius: Floats, values: Floats) -> Series:
     ):
         celsius, values = (np.bincount(steps, column) / counts for column in (celsius, values))
     return Series(*averaged(celsius, celsius, values, most=1000))
+
+
+def _without_soak(celsius: Floats) -> Ints:
+    """The rows less a wait at the cold end, in which the specimen has yet to settle."""
+    kelvins = (celsius - celsius.min()).astype(int)
+    cold = np.flatnonzero(kelvins == 0)
+    if len(cold) <= 3 * np.median(np.unique(kelvins, return_counts=True)[1]):
+        return np.arange(len(celsius))
+    settled = cold[celsius[cold] <= np.median(celsius[cold])][-1]
+    return np.delete(np.arange(len(celsius)), cold[cold < settled])
 
 
 def _peak(series: Series) -> tuple[float, float] | None:

@@ -97,19 +97,26 @@ class Export:
 
 
 def read_export(table: Table, words: Words, encoding: str | None = None) -> Export:
-    blocks, details = [], []
     pages = read_pages(table, encoding)
-    for page in pages:
+    export = _export(pages, words)
+    if not export.blocks:  # sizes need a curve to belong to, so 'a, b' names two plain columns
+        export = _export(pages, replace(words, is_size=lambda _: False))
+    if not export.blocks:
+        raise InputError(
+            f"{pages[0].where.partition(', sheet')[0] if pages else table}: No data rows. "
+            "A curve needs three rows of numbers in two columns; export the raw data again."
+        )
+    return export
+
+
+def _export(pages: list[Page], words: Words) -> Export:
+    blocks, details = [], []
+    for page in (replace(page, rest=list(page.rest)) for page in pages):
         found = list(_blocks(page, words))
         named = [block for block in found if any(map(words.is_name, block.names))]
         blocks += found
         details += (
             page.rest if named else [line for block in found for line in block.above] + page.rest
-        )
-    if not blocks:
-        raise InputError(
-            f"{pages[0].where.partition(', sheet')[0] if pages else table}: No data rows. "
-            "A curve needs three rows of numbers in two columns; export the raw data again."
         )
     return Export(blocks, details)
 
