@@ -203,3 +203,15 @@ def test_a_spec_sheets_other_cells_do_not_change_a_limit(content, limits):
 def test_a_tolerance_in_percent_is_ambiguous():
     with pytest.raises(InputError, match="share of the target"):
         gumstock.read_spec(text("Property,Target,Tolerance\nElongation,500,10%", "spec.csv"))
+
+
+def test_a_limit_typed_with_a_thousands_point_is_refused():
+    name = delimited(with_column("Tensile (psi)", 2500, 2900, 3100))
+    with pytest.raises(InputError, match="Type 2800"):
+        gumstock.suggest(name, text("[properties]\ntensile = { min = 2.800 }", "spec.toml"))
+
+
+@pytest.mark.parametrize("other", ["Tensile retention", "Aged tensile"])
+def test_a_plain_name_means_neither_a_change_nor_the_aged_result(other):
+    name = delimited(with_column(other, 90, 80, 70, rows=with_column("Tensile Str.", 20, 21, 22)))
+    assert read(name, inputs="NR", properties="tensile")["A"] == {"NR": 100, "Tensile Str.": 20}

@@ -10,9 +10,11 @@ from gumstock.recipes.catalogue import Catalogue
 from gumstock.recipes.lab import Lab, Named
 from gumstock.tables.names import did_you_mean, id_key, name_key
 from gumstock.tables.units import split_header
+from gumstock.tables.vocabulary import is_aged
 from gumstock.wording import listed
 
 _GOES_WITHOUT_SAYING = {"at", "unaged", "original", "initial"}
+_A_CHANGE = {"change", "delta", "retention", "retained"}  # of a tensile is no tensile
 
 
 def candidates(name: str, columns: Sequence[Named], catalogue: Catalogue) -> list[int]:
@@ -46,7 +48,9 @@ def candidates(name: str, columns: Sequence[Named], catalogue: Catalogue) -> lis
         }
         asked = set(wanted.rest) - _GOES_WITHOUT_SAYING
         found = [i for i, rest in rests.items() if rest == asked]
-        if found := found or [i for i, rest in rests.items() if rest > asked]:
+        wider = [i for i, rest in rests.items() if rest > asked and not (rest - asked) & _A_CHANGE]
+        as_made = [i for i in wider if not is_aged(columns[i].name)]
+        if found := found or as_made or wider:
             return found
     return []
 

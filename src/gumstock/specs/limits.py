@@ -144,6 +144,8 @@ def spec_lines(spec: Spec, lab: Lab, skip_untested: bool = False) -> list[Line]:
             None if value is None else in_column_unit(value, entry.unit, column, place)
             for value in (entry.min, entry.max, entry.target)
         )
+        for limit in (low, high, target):
+            _require_no_thousands(limit, values, place)
         implied = (
             target is not None and (low, high) == (None, None) and entry.goal in (None, "target")
         )
@@ -167,6 +169,16 @@ def spec_lines(spec: Spec, lab: Lab, skip_untested: bool = False) -> list[Line]:
             )
         )
     return lines
+
+
+def _require_no_thousands(limit: float | None, values: Floats, place: str) -> None:
+    """In much of Europe 2.800 is 2800, which only the results can show."""
+    if limit and 1 <= limit < values.min() / 100 and limit * 1000 <= 2 * values.max():
+        raise InputError(
+            f"{place}: {exact(limit)} is far below the results ({rounded(values.min())} to "
+            f"{rounded(values.max())}). Type {exact(round(1000 * limit, 6))} with no thousands "
+            "separator or, if it is in another unit, add unit = ... to that line."
+        )
 
 
 def _resolution(values: Floats) -> float:

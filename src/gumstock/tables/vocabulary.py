@@ -110,7 +110,8 @@ NOT_A_COMPOUND = _pattern(
 )
 # These are none either, unless their numbers are like a compound's: CV is also a cure system.
 SELDOM_A_COMPOUND = _pattern(
-    SPREAD.pattern, "range|diff.*|delta|change|.*index|function|class|stage|code|lot"
+    SPREAD.pattern,
+    r"range|diff(?!us|erent|\d+$).*|delta|change|.*index|function|class|stage|code|lot",
 )
 
 
