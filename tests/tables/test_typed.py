@@ -159,6 +159,7 @@ def test_a_column_of_units_between_merged_headings_is_no_pairs():
 def test_pairs_over_another_table_or_with_a_fault():
     rows = [["Mix", "Polymer", "phr", "Filler", "phr", "Hardness"], *PAIRED]
     assert read(delimited([*rows, ["Mix", "Tensile"], ["B", 20]]))["B"]["Tensile"] == 20
+    assert list(read(delimited([*rows, ["Total", None, 200, None, 55, 120]]))) == ["A", "B"]
     with pytest.raises(InputError, match=r"cell E4.*its name and its amount"):
         read(delimited([*rows, ["C", "NR", 100, "N330", None, 60]]))
     with pytest.raises(InputError, match=r"cell D4.*'NR' twice"):

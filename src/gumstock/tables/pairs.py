@@ -33,7 +33,7 @@ def _is_pair(name: str, amount: str) -> bool:
     """'Filler, phr' or 'Filler 1, Filler 1 phr'. Unnumbered, 'Filler phr' is a name of its own."""
     if not (name and amount) or any(says(vocabulary.DOSE, word) for word in words(name)):
         return False
-    if as_unit(name) is not None or says(vocabulary.UNIT, name):  # a line of units
+    if as_unit(name) is not None or says(vocabulary.UNIT, name) or says(vocabulary.ID, name):
         return False
     is_numbered = any(len(w) == 1 and w.isdecimal() and w in words(name) for w in words(amount))
     return any(says(vocabulary.DOSE, text) for text in (words(amount) if is_numbered else [amount]))
@@ -87,7 +87,7 @@ def _widened(table: Grid, columns: list[list[Cell]], amounts: list[int]) -> Grid
     for j in amounts:
         unit = split_header(as_text(header[j]))[1] or "phr"
         for i, (name, amount) in enumerate(zip(columns[j - 1], columns[j], strict=True), 1):
-            is_summary = says(vocabulary.STATISTIC, as_text(table.rows[i][0]))
+            is_summary = says(vocabulary.NOT_A_COMPOUND, as_text(table.rows[i][0]))
             is_nil = is_placeholder(amount) or as_text(amount) == "0"
             is_remark = not any(map(is_number, table.rows[i]))
             if is_remark or (is_placeholder(name) and (is_nil or is_summary)):
