@@ -344,3 +344,46 @@ def test_columns_named_a_and_b_are_no_table_of_sizes():
         gumstock.measure("tensile", path)
     flags = {"columns": {"strain": 1, "stress": 2}, "units": {"strain": "%", "stress": "MPa"}}
     assert only("tensile", path, **flags).properties["M100"] == approx(2)
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    ["%Y-%m-%dT%H:%M:%S.000Z", "%d.%m.%Y %H:%M:%S", "%m/%d/%Y %I:%M:%S %p", "%d/%m/%y %H:%M:%S"],
+)
+@pytest.mark.parametrize("others", [0, 1])
+def test_a_time_that_is_only_a_date_stamp(spelling, others):
+    stamps = [f"{datetime(2020, 3, 4, 23, 57) + timedelta(minutes=m):{spelling}}" for m in MINUTES]
+    columns = [stamps, TORQUE, [160] * 200][: 2 + others]
+    path = export("a.csv", "Time,S' (dNm)" + ",Temp (C)" * others, *columns)
+    assert only("cure", path).properties["t90"] == T90
+
+
+def test_an_elapsed_time_counts_before_a_date_stamp():
+    stamps = pd.date_range("2020-03-04 10:00", periods=200, freq="7s")
+    frame = pd.DataFrame({"Time": stamps, "S' (dNm)": TORQUE})
+    assert only("cure", frame).properties["t90"] * 6 / 7 == T90
+    assert only("cure", frame.assign(**{"t (s)": SECONDS})).properties["t90"] == T90
+    with pytest.raises(gumstock.InputError, match="no column of time"):
+        gumstock.measure("cure", frame.assign(Time=stamps[0]))
+
+
+@pytest.mark.parametrize(("delimiter", "mark"), [(",", "."), (";", ","), ("\t", ".")])
+@pytest.mark.parametrize("others", [0, 1])
+def test_a_unit_in_every_cell(delimiter, mark, others):
+    strain = [f"{value:.1f} %".replace(".", mark) for value in STRAIN]
+    stress = [f"{1000 * value:.1f} kPa".replace(".", mark) for value in STRESS]
+    header = delimiter.join(["Strain", "Stress", "Point"][: 2 + others])
+    path = export("a.csv", header, *[strain, stress, STRAIN][: 2 + others], delimiter=delimiter)
+    assert only("tensile", path).properties["M100"] == approx(2)
+
+
+def test_cells_in_two_units_are_refused():
+    stress = [f"{1000 * value:g} kPa" if value < 2 else f"{value:g} MPa" for value in STRESS]
+    with pytest.raises(gumstock.InputError, match="one unit"):
+        gumstock.measure("tensile", export("a.csv", "Strain (%),Stress", STRAIN, stress))
+
+
+@pytest.mark.parametrize(("name", "peak"), [("tan d", 1.1), ("Damping", None)])
+def test_tan_delta_in_percent(name, peak):
+    path = export("a.csv", f"T (°C),E' (MPa),{name} (%)", CELSIUS, STORAGE, 100 * TAN_DELTA)
+    assert only("dma", path).properties["tan_delta_peak"] == approx(peak)

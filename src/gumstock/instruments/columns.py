@@ -105,14 +105,14 @@ def _named(block: NumberBlock) -> list[Column]:
             headers[j] = headers[headers.index(headers[j + 1], 1) - 1]
     columns = []
     for j, (header, unit) in enumerate(headers):
-        if block.pattern[j : j + 1] == "w" or not block.has_numbers(j):
+        if not block.has_numbers(j):
             continue
         name, inline = split_name(header)
         if unit and inline and dimensions_of(unit) and "(" not in inline and "[" not in inline:
             name = header  # 'tan d' over a unit of its own
         if unit.strip("[]()") in ("-", "1") and inline:
             name, unit = split_name(header)
-        column = Column(j, header, name, unit or inline)
+        column = Column(j, header, name, unit or inline or block.unit_in_cells(j))
         # A name may run over two lines, or stand once above the compounds that it applies to.
         titles = [title for row in block.titles if (title := _title(row, j, range(j + 1)))][:1]
         match = recognise(name, column.unit)

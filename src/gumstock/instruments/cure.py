@@ -17,7 +17,7 @@ from gumstock.instruments.curves import (
     those_that_fit,
 )
 from gumstock.instruments.options import Options
-from gumstock.instruments.recordings import Recording
+from gumstock.instruments.recordings import STAMP, Recording
 from gumstock.instruments.signals import (
     averaged,
     crossing,
@@ -292,7 +292,7 @@ CURE = Test(
     "Cure curves",
     _KEYS,
     _ALWAYS,
-    ("time", "torque", "storage", "temperature", "frequency"),
+    ("time", STAMP, "torque", "storage", "temperature", "frequency"),
     ("at",),
     _curves,
     _analyse,

@@ -18,7 +18,7 @@ from gumstock.instruments.curves import (
     those_that_fit,
 )
 from gumstock.instruments.options import Options
-from gumstock.instruments.recordings import Recording
+from gumstock.instruments.recordings import STAMP, Recording
 from gumstock.instruments.signals import crossing, steadied
 from gumstock.instruments.timing import from_its_start, in_time
 from gumstock.wording import rounded
@@ -107,7 +107,7 @@ MOONEY = Test(
     "Mooney viscosity",
     _KEYS,
     tuple(_KEYS),
-    ("time", "mooney", "temperature"),
+    ("time", STAMP, "mooney", "temperature"),
     (),
     lambda recordings, _: those_that_fit(in_time(recordings), _curve),
     each(_analyse),

@@ -153,5 +153,6 @@ def _origin(strain: Floats, stress: Floats) -> float:
         return 0.0
     origin = taut - (further - taut) / 2
     # A rubber that stiffens strongly also reads next to nothing at first, but for much longer.
-    short = origin - strain[0] < 0.2 * (strain[top] - strain[0])
-    return origin if short and abs(origin) > max(0.02, 3 * abs(further - taut)) else 0.0
+    short = origin - strain[0] < 0.2 * np.ptp(strain)
+    doubt = 3 * abs(further - taut) + 10 * noise(strain) + resolution(strain)
+    return origin if short and abs(origin) > max(0.02, doubt) else 0.0

@@ -39,6 +39,7 @@ from gumstock.tables.runs import FEWEST_ROWS
 from gumstock.tables.vocabulary import says_synthetic
 from gumstock.wording import counted, listed
 
+STAMP = "date stamp"  # wanted by tests that need a clock, and may have no better one
 # How a modulus was measured: by a column's name, or by the clamp that the header names.
 _DEFORMATIONS = {
     "shear": (
@@ -206,6 +207,12 @@ def _recording(
                     break
     if not signals:
         return None
+    if STAMP in wanted and "time" not in signals:
+        for j in filter(block.has_stamps, range(group.span.stop)):
+            seconds = block.numbers(j)[0]
+            steps = np.diff(seconds[np.isfinite(seconds)])
+            if 2 * np.count_nonzero(steps) > len(steps):  # else it only dates the test
+                signals["time"] = Signal("time", seconds, "s")
     if (
         "stress" in signals
         and "true stress" not in signals
@@ -304,7 +311,8 @@ def _signal(block: NumberBlock, column: Column, options: Options) -> tuple[Signa
         if 10 * len(unreadable) > len(values) + 10:
             raise InputError(
                 f"{block.where}, {place}: '{example}' in {shown} is no number, "
-                f"nor are {len(unreadable) - 1} more. Export it again, with one decimal mark."
+                f"nor are {len(unreadable) - 1} more. "
+                "Export it again, with one decimal mark and one unit."
             )
         notes.append(
             f"{place}: '{example}' in {shown} is no number; "

@@ -20,7 +20,7 @@ from gumstock.instruments.curves import (
     those_that_fit,
 )
 from gumstock.instruments.options import Options
-from gumstock.instruments.recordings import Recording, readings
+from gumstock.instruments.recordings import STAMP, Recording, readings
 from gumstock.instruments.signals import averaged, noise
 from gumstock.instruments.timing import in_time
 from gumstock.laws.fitting import fit_law
@@ -276,7 +276,7 @@ RELAXATION = Test(
     "Stress relaxation",
     _KEYS,
     _ALWAYS,
-    (*mechanics.QUANTITIES, "modulus"),
+    (*mechanics.QUANTITIES, STAMP, "modulus"),
     ("area", "length", "window", "card", "bulk_modulus"),
     _curves,
     each(_analyse),

@@ -10,7 +10,7 @@ from gumstock.instruments.material import fit_materials
 from gumstock.instruments.mechanics import QUANTITIES
 from gumstock.instruments.options import Options
 from gumstock.instruments.pulls import read_pulls
-from gumstock.instruments.signals import crossing, least_leap, noise
+from gumstock.instruments.signals import crossing, least_leap
 from gumstock.wording import rounded
 
 _MODULI = {f"M{percent}": percent / 100 for percent in (50, 100, 200, 300)}
@@ -48,7 +48,7 @@ def _loading(strain: Floats, stress: Floats) -> tuple[int, str]:
 def _followed(strain: Floats, stress: Floats) -> int:
     """How many readings come before the strain stands still under a rising stress, if it does."""
     last = int(np.argmax(strain >= 0.995 * strain.max()))
-    stuck = stress.argmax() > last + 2 and stress[last] < 0.9 * stress.max() - 6 * noise(stress)
+    stuck = stress.argmax() > last + 2 and stress[last] < 0.9 * stress.max() - least_leap(stress)
     return last + 1 if stuck else len(strain)
 
 

@@ -34,12 +34,12 @@ def from_its_start(recording: Recording) -> Recording:
     """For a test whose results are times: a time of day, or a longer job's clock, is set back."""
     time = recording.signals["time"]
     first, span = time.values[0], np.ptp(time.values)
-    shown = f"{first:g} {time.unit}".strip()
     if first > span:
         return from_zero(recording).noting(
-            f"its clock starts at {shown}, so times count from the first reading"
+            "its clock starts long after 0, so times count from the first reading"
         )
     if first > 0.3 * span:
+        shown = f"{first:g} {time.unit}".strip()
         return recording.noting(f"its readings start at {shown}, and times count from 0")
     return recording
 

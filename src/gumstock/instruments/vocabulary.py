@@ -26,6 +26,7 @@ BASE_UNITS = {
     "speed": "mm/min",
     "angle": "°",
     "number": "1",
+    "ratio": "1",
 }
 USUAL_UNITS = {
     "angle": "deg rad",
@@ -39,6 +40,7 @@ USUAL_UNITS = {
     "torque": "dNm lbf.in",
     "mooney": "MU",
     "number": "1",
+    "ratio": "1 %",
 }
 _TO_CELSIUS = {"C": (1.0, 0.0), "K": (1.0, -273.15), "F": (5 / 9, -160 / 9)}
 _DATA = tomllib.loads(
@@ -49,6 +51,7 @@ GENERIC = frozenset(_DATA["generic"].split())
 _TRUE = frozenset(_DATA["true"].split())
 _DOUBLE = frozenset(_DATA["double"].split())
 _TRAVEL = frozenset(_DATA["travel"].split())
+_DAMPING = frozenset(_DATA["damping"].split())
 _GAUGE = frozenset(_DATA["gauge"].split())
 _SYMBOLS = {entry["symbol"]: name for name, entry in _DATA["columns"].items() if "symbol" in entry}
 _IN_BRACKETS = re.compile(r"[(\[][^)\]]*$")  # as in '(x1000 psi)', where psi is not the unit
@@ -200,6 +203,8 @@ def recognise(name: str, unit: str) -> Match | None:
         ]
         return min(found, key=lambda match: match.rank, default=None)
 
+    if "%" in unit and _DAMPING.intersection(words(name)):
+        return None
     if "*" in name:
         modulus = re.fullmatch(r"(?:complex (?:shear )?modulus,? )?\|?[GEM]\*\|?", name, re.I)
         return Match("complex modulus", 0) if modulus else None

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from datetime import timedelta
+from contextlib import suppress
+from datetime import datetime, timedelta
 
 import numpy as np
 
@@ -17,6 +18,35 @@ CLOCK_FIELDS = re.compile(
 )
 _DAY = 86400
 _CLOCK = re.compile(r"\s*(?:(\d{1,9}):)?(\d{1,9}):(\d\d(?:[.,]\d+)?)\s*")
+_STAMP = re.compile(
+    r"\s*(\d{1,4})[-./](\d\d?)[-./](\d{1,4})[ T]+(\d\d?):(\d\d?):(\d\d?(?:[.,]\d+)?)"
+    r"(?:Z| ?([AP])M)?\s*",
+    re.IGNORECASE,
+)
+
+
+def is_stamp(cell: Cell) -> bool:
+    """A date with a time of day. One without seconds is too coarse to time a test by."""
+    return isinstance(cell, datetime) or bool(_STAMP.fullmatch(str(cell)))
+
+
+def read_stamps(cells: Sequence[Cell]) -> Floats:
+    """In seconds since 1970. Day and month are in the order that makes the test shortest."""
+    stamps = [_STAMP.fullmatch(str(cell)) for cell in cells]
+
+    def seconds(stamp: re.Match[str] | None, day_first: bool) -> float:
+        if stamp:
+            a, b, c, hour, minute = map(int, stamp.groups()[:5])
+            day = (a, b, c) if a > 31 else (2000 + c % 100, *((b, a) if day_first else (a, b)))
+            if stamp[7]:
+                hour = hour % 12 + 12 * (stamp[7] in "Pp")
+            with suppress(ValueError):
+                since = datetime(*day, hour, minute) - datetime(1970, 1, 1)
+                return since.total_seconds() + float(stamp[6].replace(",", "."))
+        return np.nan
+
+    ways = (np.array([seconds(stamp, order) for stamp in stamps]) for order in (True, False))
+    return min(ways, key=lambda way: (np.isnan(way).sum(), np.nansum(np.abs(np.diff(way)))))
 
 
 def is_clock(cell: Cell) -> bool:

@@ -10,11 +10,11 @@ import numpy as np
 
 from gumstock.arrays import Floats
 from gumstock.errors import InputError
-from gumstock.tables.clocks import is_clock, pointed_seconds, read_clock
+from gumstock.tables.clocks import is_clock, is_stamp, pointed_seconds, read_clock, read_stamps
 from gumstock.tables.files import Table
 from gumstock.tables.grid import Cell, as_text
 from gumstock.tables.numbers import LARGEST, Kind, decimal_marks, is_number, read_numbers
-from gumstock.tables.runs import SPACES, Line, Page, Run, read_pages, split_line
+from gumstock.tables.runs import SPACES, WITH_UNIT, Line, Page, Run, read_pages, split_line
 
 _HEADER_LINES = 6
 _MOST_LISTED = 60
@@ -44,10 +44,22 @@ class NumberBlock:
     is_last: bool  # nothing follows it in the file
     notes: tuple[str, ...] = ()
 
+    def has_stamps(self, column: int) -> bool:
+        return is_stamp(self.columns[column][0])
+
+    def unit_in_cells(self, column: int) -> str:
+        """As in '12.3 MPa'. A column that repeats itself, as '10 min' does, holds labels."""
+        cells = [text for cell in _some(self.columns[column], 50) if (text := as_text(cell))]
+        units = [found[2] for found in map(WITH_UNIT.fullmatch, cells) if found]
+        varies = self.pattern[column : column + 1] == "n" or 5 * len(set(cells)) > len(cells) + 10
+        return max(units, key=units.count) if varies and 2 * len(units) > len(cells) else ""
+
     def has_numbers(self, column: int) -> bool:
-        if self.pattern[column : column + 1] == "n":
-            return True
-        cells = self.columns[column]
+        letter, cells = self.pattern[column : column + 1], self.columns[column]
+        if letter in ("n", "w"):
+            return (
+                not self.has_stamps(column) if letter == "n" else bool(self.unit_in_cells(column))
+            )
         return any(
             is_number(cell.strip() if isinstance(cell, str) else cell)
             for cell in [*cells[:5], *_some(cells, 50)]
@@ -59,6 +71,13 @@ class NumberBlock:
         first = next((cell for cell in cells if as_text(cell)), None)
         if is_clock(first):
             return read_clock(cells, header)
+        if is_stamp(first):
+            return read_stamps(cells), "s", []
+        if unit := self.unit_in_cells(column):
+            found = [WITH_UNIT.fullmatch(as_text(cell)) for cell in cells]
+            values, _ = self._decimals([f[1] if f and f[2] == unit else None for f in found])
+            gaps = np.flatnonzero(np.isnan(values)).tolist()
+            return values, unit, [i for i in gaps if as_text(cells[i])]
         values, bad = self._decimals(cells)
         if (seconds := pointed_seconds(values, header)) is not None:
             return seconds, "s", bad

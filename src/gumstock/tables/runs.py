@@ -2,6 +2,7 @@
 
 Unlike a lab's sheet, an export may have a million rows, so it is kept by columns and its lines
 are sorted by their pattern: a letter per cell, n for a number, w for words and _ for neither.
+At first there is also u, for a date stamp or a number with a unit, which may be either.
 """
 
 import csv
@@ -16,6 +17,7 @@ from itertools import chain, zip_longest
 from os import PathLike
 
 from gumstock.errors import InputError
+from gumstock.tables.clocks import is_stamp
 from gumstock.tables.files import Table, decode, is_spreadsheet, read_bytes, read_grids
 from gumstock.tables.grid import Cell, Grid
 from gumstock.tables.numbers import is_placeholder
@@ -27,6 +29,7 @@ SPACES = " "
 _MOST_TEXT_LINES = 20_000
 _ZEROS = bytes.maketrans(b"123456789", b"000000000")
 _NUMBER = re.compile(r"[-+−]?(?:\d+(?:[.,:'’ \xa0\u202f]\d+)*[.,]?|[.,]\d+)(?:[eE][-+−]?\d+)? ?%?")
+WITH_UNIT = re.compile(rf"\s*((?>{_NUMBER.pattern}))\s*(°?[^\W\d]\S{{0,7}})\s*")
 _ACCOUNTING = re.compile(r"\s*(?:\([\d.,]+\)|[\d.,]+-)\s*")
 _WRAPPED_NAME = re.compile(r'(?<![^,;\t\n])"[^"\n]{1,60}\n[^",;\t]{1,60}"(?![^,;\t\n])')
 
@@ -77,8 +80,22 @@ def split_line(text: str, delimiter: str) -> list[str]:
 def _letter(cell: Cell) -> str:
     if isinstance(cell, str):
         cell = unicodedata.normalize("NFKC", cell).strip()
-        return "n" if _NUMBER.fullmatch(cell) else "_" if not cell or is_placeholder(cell) else "w"
-    return "n" if isinstance(cell, float | timedelta) else "_" if cell is None else "w"
+    if isinstance(cell, float | timedelta) or _NUMBER.fullmatch(str(cell)):
+        return "n"
+    if cell == "" or is_placeholder(cell):
+        return "_"
+    return "u" if is_stamp(cell) or WITH_UNIT.fullmatch(str(cell)) else "w"
+
+
+def _settled(patterns: list[str]) -> list[str]:
+    """A u is a number where most lines are readings only if it is: '10 Hz' is usually a title."""
+    counts = Counter(patterns)
+    lines = sum(count for pattern, count in counts.items() if pattern.strip("_"))
+    known = {
+        p: p.replace("u", "n" if 2 * count > lines and p.count("n") < 2 else "w")
+        for p, count in counts.items()
+    }
+    return [known[pattern] for pattern in patterns]
 
 
 @lru_cache(maxsize=2**14)
@@ -95,10 +112,10 @@ def _delimiter(lines: list[bytes]) -> str:
     sample = Counter(map(_shape, {*lines[:: len(lines) // 24 + 1], *lines[-6:]}))
 
     def score(delimiter: str) -> float:
-        patterns = [(_pattern(shape, delimiter), count) for shape, count in sample.items()]
+        patterns = Counter(_settled([_pattern(shape, delimiter) for shape in sample.elements()]))
         return sum(
             count * p.count("n") ** 2 / (len(p) - p.count("_"))
-            for p, count in patterns
+            for p, count in patterns.items()
             if p.count("n") > 1
         )
 
@@ -122,7 +139,7 @@ def _text(text: str, source: str) -> Page:
     zeroed = text.encode(errors="replace").translate(_ZEROS).split(b"\n")
     delimiter = _delimiter(zeroed)
     known = {line: _pattern(_shape(line), delimiter) for line in set(zeroed)}
-    patterns = [known[line] for line in zeroed]
+    patterns = _settled([known[line] for line in zeroed])
     del zeroed
 
     def columns(rows: list[int]) -> list[Sequence[Cell]]:
@@ -172,7 +189,7 @@ def _sheet(grid: Grid) -> Page:
     numbers = [number + 1 for number in grid.row_numbers]
     runs, rest = _runs(
         grid.where,
-        ["".join(map(_letter, row)) for row in rows],
+        _settled(["".join(map(_letter, row)) for row in rows]),
         lambda i: Line(numbers[i], rows[i]),
         lambda chosen: list(zip(*(rows[i] for i in chosen), strict=True)),
         numbers,
