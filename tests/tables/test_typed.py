@@ -71,7 +71,7 @@ def test_a_designs_labels_are_neither_ids_nor_inputs():
     assert read(delimited(rows)) == dict(zip("123", EXPECTED.values(), strict=True))
 
 
-def test_a_long_count_of_the_rows_is_no_input():
+def test_a_running_number_is_no_input():
     rows = [["Lfd", *NAMES[1:]], *([n, 100, 30 + n, 60] for n in range(1, 13))]
     assert list(read(delimited(rows))["1"]) == NAMES[1:]
 

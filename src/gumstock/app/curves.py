@@ -19,9 +19,8 @@ from gumstock.app.widgets import button, choice, clearing, drop_zone, field, hea
 from gumstock.errors import InputError
 from gumstock.instruments.vocabulary import COLUMNS, USUAL_UNITS
 from gumstock.laws.curve_laws import CURVE_LAWS
-from gumstock.tables.files import read_grids
+from gumstock.tables.files import first_lines
 from gumstock.tables.forms import typed_number
-from gumstock.tables.grid import as_text
 from gumstock.wording import counted
 
 _KINDS = {
@@ -184,7 +183,7 @@ class _Batch:
                 "The files leave this open", "Your answer counts only for files that do not say."
             )
             if asked["column"]:
-                self.first_lines(said)
+                self.excerpt(said)
             with ui.row().classes("actions"):
                 for name in asked["column"]:
                     field(
@@ -203,11 +202,10 @@ class _Batch:
                     field(self.answers, name, _SIZES[name], answered, caption=True)
                 button("Read them again", self.measure, main=True)
 
-    def first_lines(self, said: str) -> None:
+    def excerpt(self, said: str) -> None:
         name = next((name for name in self.names if name in said), self.names[0])
         with suppress(InputError):
-            rows = read_grids(self.folder / name)[0].rows[:6]
-            lines = ("   ".join(map(as_text, row[:12])) for row in rows)
+            lines = first_lines(self.folder / name)
             ui.label("\n".join([f"{name} begins:", *lines])).classes("excerpt")
 
     def actions(self, result: Result) -> None:

@@ -13,7 +13,6 @@ from gumstock.recipes.worded import CLASS_COLUMNS, GRADE_COLUMNS, LOADING_COLUMN
 from gumstock.tables import vocabulary
 from gumstock.tables.blocks import Block, Field
 from gumstock.tables.forms import one_of
-from gumstock.tables.grid import as_text
 from gumstock.tables.names import name_key, spaced
 from gumstock.tables.numbers import is_number
 from gumstock.tables.units import MASS_UNITS, split_header
@@ -141,8 +140,6 @@ def guess_roles(block: Block, catalogue: Catalogue, title: str) -> list[Guess]:
         elif guess.role is Role.INGREDIENT and field.unit != "phr" and labelled is Role.PROPERTY:
             # "Sulfur (%)" among the results is an analysis.
             guesses[i] = Guess(Role.PROPERTY if field.numeric else Role.NOTE)
-        if guesses[i].role is None and _numbers_the_rows(field):
-            guesses[i] = Guess(Role.NOTE)
         recipe_ended = recipe_ended or guess.role in (Role.PROPERTY, Role.TOTAL)
     return guesses
 
@@ -175,13 +172,6 @@ def _by_name(field: Field, catalogue: Catalogue) -> Guess:
     if guess.role is not None or _TEXT_SETTING.search(spaced(field.name)):
         return Guess(Role.SETTING, guess.known_as)
     return guess
-
-
-def _numbers_the_rows(field: Field) -> bool:
-    """1 to n in any order, and too many to be the levels of an ingredient."""
-    count = len(field.cells)
-    numbers = set(map(str, range(1, count + 1)))
-    return count > 10 and not field.unit and set(map(as_text, field.cells)) == numbers
 
 
 def _has_digits(field: Field) -> bool:

@@ -172,8 +172,8 @@ def spec_lines(spec: Spec, lab: Lab, skip_untested: bool = False) -> list[Line]:
 
 
 def _require_no_thousands(limit: float | None, values: Floats, place: str) -> None:
-    """In much of Europe 2.800 is 2800, which only the results can show."""
-    if limit and 1 <= limit < values.min() / 100 and limit * 1000 <= 2 * values.max():
+    """In much of Europe 2.800 is 2800, which only the results can show. A whole 1 is meant."""
+    if limit and limit % 1 and 1 < limit < values.min() / 100 and limit * 1000 <= 2 * values.max():
         raise InputError(
             f"{place}: {exact(limit)} is far below the results ({rounded(values.min())} to "
             f"{rounded(values.max())}). Type {exact(round(1000 * limit, 6))} with no thousands "

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from gumstock.errors import InputError
-from gumstock.tables.grid import MOST_CELLS, Cells, Grid, too_many_cells
+from gumstock.tables.grid import MOST_CELLS, Cells, Grid, as_text, too_many_cells
 from gumstock.tables.spaced import is_spaced, spaced_cells
 from gumstock.tables.spreadsheets import read_spreadsheet
 from gumstock.tables.values import as_cell
@@ -36,6 +36,14 @@ def read_grids(table: Table, encoding: str | None = None) -> list[Grid]:
     if is_spreadsheet(data):
         return read_spreadsheet(data, str(table))
     return [_text_grid(decode(data, str(table), encoding), str(table))]
+
+
+def first_lines(path: FilePath, count: int = 6) -> list[str]:
+    """How a file begins, whether or not its table can be read."""
+    if is_spreadsheet(data := read_bytes(path)):
+        rows = [row for grid in read_spreadsheet(data, str(path)) for row in grid.rows[:count]]
+        return ["   ".join(map(as_text, row[:12])) for row in rows[:count]]
+    return [line[:200] for line in decode(data, str(path)).lstrip().split("\n", count)[:count]]
 
 
 def is_spreadsheet(data: bytes) -> bool:

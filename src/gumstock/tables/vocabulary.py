@@ -24,7 +24,7 @@ ID = _pattern(
 SERIAL = _pattern(
     "(?:run|trial|batch|experiment|exp|lab|test|specimen|variant|versuch|essai|ensayo|example)"
     f"{_NUMBERED}?",
-    "no|number|name|code|ref|n|s[lr]?no|serial(?:no|number)?|entry|obs|index|unnamed0|level0|序号",
+    "no|number|name|code|ref|n|s[lr]?no|serial(?:no|number)?|entry|obs|lfd(?:nr)?|index|unnamed0|level0|序号",
     "(?:run|std|standard)order|designpoint",
 )
 # What Minitab, JMP and Design-Expert add to a design's runs.
