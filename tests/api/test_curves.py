@@ -46,6 +46,7 @@ def test_new_curves_have_half_a_forests_error_and_lie_in_their_bands(kind):
     value, low, high = bands(answer)
     forest = RandomForestRegressor(random_state=0).fit(sheet, known).predict(new)
     assert rms(value - measured) < 0.5 * rms(forest - measured)
+    assert max(answer.curve_record.by_learner.values()) < 0.5 * answer.curve_record.rmse_of_mean
     assert np.mean((low <= measured) & (measured <= high)) > 0.85  # of one small lab
     assert (np.diff(value) * (1 if kind in ("cure", "tensile") else -1) >= -1e-9).all()
     assert max(answer.rows[0].normalised.value) == approx(1)

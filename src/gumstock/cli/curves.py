@@ -53,7 +53,7 @@ def curves(
     spec: SpecFile = None,
     batch: Annotated[int | None, flag("N", "With --match: how many recipes. Default: 4.")] = None,
     tolerance: Annotated[
-        float | None, flag("PERCENT", "With --match: the mismatch that passes. Default: 5.")
+        float | None, flag("PERCENT", "With --match: the mismatch that passes. Default: 5 or more.")
     ] = None,
     card: Annotated[
         str | None,

@@ -46,13 +46,11 @@ def framed(
         if name not in log:
             return titled(label)
         values = [value for trace in traces for value in trace[name] if value and value > 0]
-        wide = max(values, default=1) > 30 * min(values, default=1)
-        return titled(
-            label,
-            type="log",
-            exponentformat="power" if wide else "none",
-            minorloglabels="none" if wide else "complete",
-        )
+        span = max(values, default=1) / min(values, default=1)
+        if span > 300:
+            return titled(label, type="log", exponentformat="power", minorloglabels="none")
+        ticks = {"dtick": "D2"} if span > 10 else {}  # 1, 2 and 5 in each decade
+        return titled(label, type="log", exponentformat="none", minorloglabels="complete", **ticks)
 
     names = {trace["name"] for trace in traces} if legend else set()
     height = 280 + 20 * -(-sum(len(name) + 10 for name in names) // 60)
