@@ -36,7 +36,8 @@ with atheris.instrument_imports(include=[f"gumstock.{package}" for package in RE
 WORDS = """||0|1|2|3|-1|100|1e308|-1e308|1e-320|1,234|1.234|1 234,5|>600|<0.1|65 ± 2|3:45|99:99:99
 |12:30 PM|n/a|-|?|#DIV/0!|nan|inf|²|٣|½|45%|2024-03-01|phr|g|%|°C|(MPa)|Compound|Ingredient|Amount
 |Total|Price|Density|Average|Unit|Aged|Condition|Nr|NR|N330|Polymer|Filler|Loading|Hardness|min|max
-|Results|Time (s)|Strain (%)|Force (N)|Temperature|Frequency (Hz)|tan delta|Specimen|Width|Points
+|do|58/59/58|Mean|LSL|2.800|2024-03-01 10:00:05|12 MPa|Results
+|Time (s)|Strain (%)|Force (N)|Temperature|Frequency (Hz)|tan delta|Specimen|Width|Points
 |true|[]|{}|""|[0, 0]|{ min = 0, max = 0 }|{ value = 0 }|[[1]]|99999999999999999999|1e29|#|"|(|\0"""
 TYPED = {
     "3:45": timedelta(hours=3, minutes=45),
@@ -50,6 +51,8 @@ Sum,Ratio,At most,Of,Min,Max\nN330 + NR,,,,,170\n,N330; NR,,,0.1,2\n,,1,N330; BR
 LONG_TABLE = """Compound,Stage,Ingredient,Amount,Unit,Price,Hardness\nA,1,NR,100,phr,2,60
 ,1,N330,30,phr,1,\n,2,N330,20,phr,1,\nB,1,NR,100,phr,2,55\nB,1,Oil,5,phr,1,55
 Compound,Test,Condition,Result\nA,Tensile,,20\nA,Tensile,aged,18\nB,t90,,3:45\nB,Tensile,,>19"""
+PAIRS = """Compound,Polymer,phr,Filler,phr,Hardness\nA,NR,100,N330,40,58/59/58
+B,do,100,Silica,30,55\nC,BR,100,N330,50,63"""
 KINDS = [kind for kind in TESTS if kind != "voids"]
 
 reader, folder = sys.argv[1], Path(sys.argv[2])
@@ -101,7 +104,7 @@ def sheets():
         for table in (rows, zip(*rows, strict=True)):
             csv.writer(text := io.StringIO(), lineterminator="\n").writerows(table)
             yield text.getvalue().encode()
-    yield LONG_TABLE.encode()
+    yield from (table.encode() for table in (LONG_TABLE, PAIRS, PAIRS.replace(",", "  ")))
 
 
 def exports():
