@@ -52,11 +52,9 @@ def measure(rows):
                 for key in [_PAGE_UP, _PAGE_DOWN] * 20
             ]
             page.goto(f"{address}/recipes")
-            button, in_app, typed = (
-                page.get_by_role("button", name="Suggest").element_handle(),
-                [],
-                [],
-            )
+            button = page.get_by_role("button", name="Suggest").element_handle()
+            in_app = []
+            typed = []
             for _ in range(5):
                 page.wait_for_timeout(1500)
                 typed.append(

@@ -122,10 +122,8 @@ def concrete(folder):
         columns=lambda name: name if "Strength" in name else name.partition(" (")[0]
     )
     table["MPa"] = table["Strength (Mean)"] / 145.038
-    mixes, ages = (
-        table.groupby("Mix Name", sort=False)[MIX].first(),
-        table.pivot(index="Mix Name", columns="Time", values="MPa"),
-    )
+    mixes = table.groupby("Mix Name", sort=False)[MIX].first()
+    ages = table.pivot(index="Mix Name", columns="Time", values="MPa")
     ages = ages.loc[mixes.index]
     parameters = [
         gumstock.Parameter("at_28", 0.1, 3, "y", log=True),

@@ -122,10 +122,8 @@ def large_scan(folder, slices=2200):
         bigtiff=True,
     )
     answer, seconds, memory = timed([*GUMSTOCK, "voids", folder / "scan.tif", "--json"])
-    found, truth = (
-        answer["rows"][0]["properties"]["voids"],
-        100 * (1 - np.mean(solids) / within.mean()),
-    )
+    found = answer["rows"][0]["properties"]["voids"]
+    truth = 100 * (1 - np.mean(solids) / within.mean())
     print(
         f"| a CT scan | {slices / 1000:g} GB | {seconds:.1f} s, {memory:.0f} MB; "
         f"{found:.2f}% voids, truly {truth:.2f}% |"

@@ -26,10 +26,8 @@ def ridge(problem, history, candidates, rng):
     pool = problem.scatter(_POOL, rng) if candidates is None else candidates
     x = pd.get_dummies(pd.concat([history[list(pool)], pool])).to_numpy(float)
     x = MinMaxScaler((-1, 1)).fit_transform(x)
-    y, (low, high) = (
-        history[list(problem.limits)].to_numpy(),
-        np.array([*problem.limits.values()]).T,
-    )
+    y = history[list(problem.limits)].to_numpy()
+    low, high = np.array([*problem.limits.values()]).T
     model = make_pipeline(
         PolynomialFeatures(2), RidgeCV(np.logspace(-3, 2, 11), alpha_per_target=True)
     )

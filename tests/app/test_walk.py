@@ -138,10 +138,11 @@ def test_what_if_follows_a_slider_and_agrees_with_predict(server, tab):
     tab.step("What if")
     hardness = tab.page.locator('[data-property^="Hardness"]')
     tab.sees("Chance to pass")
-    before, amount = (
-        hardness.inner_text(),
-        lambda name: tab.page.get_by_role("spinbutton", name=name),
-    )
+    before = hardness.inner_text()
+
+    def amount(name):
+        return tab.page.get_by_role("spinbutton", name=name)
+
     tab.page.get_by_role("slider", name="SMR 20").press("PageDown")
     expect(amount("SMR 20")).to_have_value("70")
     expect(amount("BR 1220")).to_have_value("30")

@@ -243,10 +243,8 @@ def test_any_start_length_and_sampling_gives_the_same_moduli(
 ):
     time = np.arange(int(cycles * per_cycle) + 1) / per_cycle
     phase = 2 * np.pi * time + start
-    strain, stress = (
-        0.1 + 0.05 * np.sin(phase),
-        3 + np.sin(phase + delta) + third * np.sin(3 * phase),
-    )
+    strain = 0.1 + 0.05 * np.sin(phase)
+    stress = 3 + np.sin(phase + delta) + third * np.sin(3 * phase)
     found = response(time, strain, stress, whole_cycles(time, strain))
     assert (found.storage, found.loss) == approx((20 * np.cos(delta), 20 * np.sin(delta)), abs=0.1)
     assert found.third_harmonic == approx(third, abs=0.01)

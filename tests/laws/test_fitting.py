@@ -12,11 +12,9 @@ from gumstock.laws.law import LINE
 from gumstock.laws.softening import KRAUS, KRAUS_LOSS
 from gumstock.laws.viscoelastic import LOG_POWER, wlf_down_to
 
-STRAINS, MINUTES, STRETCHES = (
-    np.geomspace(0.1, 100, 25),
-    np.linspace(0.2, 20, 60),
-    np.linspace(1.05, 6, 40),
-)
+STRAINS = np.geomspace(0.1, 100, 25)
+MINUTES = np.linspace(0.2, 20, 60)
+STRETCHES = np.linspace(1.05, 6, 40)
 CASES = [
     (KRAUS, STRAINS, [900, 200, 4, 0.6]),
     (KRAUS_LOSS, STRAINS, [120, 20, 3, 0.55]),

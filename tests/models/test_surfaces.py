@@ -42,10 +42,8 @@ def test_derringer_and_suichs_coefficients(tyre_example):
 
 def test_every_statistic_agrees_with_statsmodels(tyre_example):
     frame = pd.read_csv(tyre_example[0]).drop(index=[0, 9])  # unbalanced, so adjusted sums differ
-    ours, theirs = (
-        surface(frame, "hardness", spec=CUBE),
-        smf.ols(f"hardness ~ {QUADRATIC}", frame).fit(),
-    )
+    ours = surface(frame, "hardness", spec=CUBE)
+    theirs = smf.ols(f"hardness ~ {QUADRATIC}", frame).fit()
     table = [(term.coef, term.se, term.t, term.p) for term in ours.terms.values()]
     np.testing.assert_allclose(
         table, np.transpose([theirs.params, theirs.bse, theirs.tvalues, theirs.pvalues]), rtol=1e-7

@@ -182,10 +182,8 @@ def test_thin_data_is_possible_not_out_of_reach(case):
     elif case == "one corner":
         frame, spec["inputs"] = frame[frame["N330"] < 45], {"N330": {"min": 20, "max": 90}}
     else:
-        frame, spec["inputs"] = (
-            frame[: 4 if case == "few rows" else 1],
-            {"N330": {"min": 20, "max": 70}},
-        )
+        frame = frame[: 4 if case == "few rows" else 1]
+        spec["inputs"] = {"N330": {"min": 20, "max": 70}}
     answer = gumstock.suggest(frame, spec)
     assert (answer.verdict, answer.blocking, len(answer.rows)) == ("possible", [], 4)
 

@@ -127,10 +127,8 @@ def match_curve(
         forecast = Fitted(np.asarray, {MISMATCH: replace(mismatch, model=inner)}).predict(
             lab.x[data.rows[own]]
         )[MISMATCH]
-        forecasts[:3, own], forecasts[3, own] = (
-            (forecast.value, *forecast.interval()),
-            past[data.rows[~own]].mean(),
-        )
+        forecasts[:3, own] = forecast.value, *forecast.interval()
+        forecasts[3, own] = past[data.rows[~own]].mean()
     held_out = [per_row(values) for values in forecasts]
 
     def teach(_: Lab, space: Space | None, lines: Sequence[Line]) -> Learned:
@@ -142,10 +140,13 @@ def match_curve(
                 name: OnRecipes(p, rest.fitted.features, p.scale, p.noise)
                 for name, p in rest.fitted.posteriors.items()
             }
-            columns, warnings = (
-                [rest.held_out.value, rest.held_out.low, rest.held_out.high, rest.held_out.mean],
-                rest.warnings,
-            )
+            columns = [
+                rest.held_out.value,
+                rest.held_out.low,
+                rest.held_out.high,
+                rest.held_out.mean,
+            ]
+            warnings = rest.warnings
         value, low, high, mean = (np.hstack(pair) for pair in zip(held_out, columns, strict=True))
         together = HeldOut(value, low, high, mean, np.empty((0, 0)), {})
         return Learned(

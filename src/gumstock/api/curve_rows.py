@@ -86,10 +86,8 @@ class Predictor:
 
 def held_out_rows(learned: Validated, lab: Lab, data: CurveData) -> list[HeldOutCurve]:
     points = learned.points
-    errors, values = (
-        points.errors(learned.held_out.value),
-        learned.model.family.values(learned.model.trained.z),
-    )
+    errors = points.errors(learned.held_out.value)
+    values = learned.model.family.values(learned.model.trained.z)
     return [
         HeldOutCurve(
             lab.ids[row],

@@ -78,10 +78,8 @@ def _series(data: CurveData, composition: Composition, rows: Ints, strain: Float
             ]
         )
         normalised.append((curves / curves[:, :1]).mean(axis=0))
-        x, y = (
-            np.concatenate([trace.x for trace in own]),
-            np.concatenate([trace.y for trace in own]),
-        )
+        x = np.concatenate([trace.x for trace in own])
+        y = np.concatenate([trace.y for trace in own])
         readings.append((np.sort(x), y[np.argsort(x, kind="stable")]))
     x = lab.x[rows]
     return Series(

@@ -77,10 +77,8 @@ class Outcome:
         return Result(folder) if found else None
 
     def _watch(self) -> None:
-        job, kept = (
-            self.visit.jobs.latest.get(self.name),
-            self.visit.store.recall(f"result {self.name}"),
-        )
+        job = self.visit.jobs.latest.get(self.name)
+        kept = self.visit.store.recall(f"result {self.name}")
         running = bool(job and job.running)
         self._working.visible = running
         if job and running:

@@ -29,10 +29,8 @@ def as_spec(typed: dict[str, Any]) -> Spec:
 
 
 def _rule(typed: dict[str, Any]) -> dict[str, Any]:
-    names, limits = (
-        typed["names"],
-        {key: typed[key] for key in typed.keys() & {"min", "max", "equals"}},
-    )
+    names = typed["names"]
+    limits = {key: typed[key] for key in typed.keys() & {"min", "max", "equals"}}
     if typed["kind"] == "at_most":
         return {"of": names, "at_most": typed.get("at_most")}
     weights = {name: typed.get("weights", {}).get(name, 1) for name in names}

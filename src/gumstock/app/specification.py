@@ -157,10 +157,8 @@ class _Form:
             "Such as a most for all fillers together, or silane as a share of silica. Polymers "
             "always add up to 100.",
         )
-        rules, names = (
-            self.typed.setdefault("rules", []),
-            [c.name for c in self.sheet.lab.inputs if c.levels is None],
-        )
+        rules = self.typed.setdefault("rules", [])
+        names = [c.name for c in self.sheet.lab.inputs if c.levels is None]
 
         async def changed_in_shape() -> None:
             await self.changed()

@@ -38,10 +38,8 @@ def show(visit: Visit) -> None:
             with place:
                 _Bench(visit, model)
 
-    waiting, place = (
-        ui.label("Learning from your results…").props("role=status"),
-        ui.element("div").classes("stack"),
-    )
+    waiting = ui.label("Learning from your results…").props("role=status")
+    place = ui.element("div").classes("stack")
     ui.timer(0, prepare, once=True)
     return None
 
@@ -75,10 +73,8 @@ class _Gauge:
         assert found.value is not None and found.low is not None and found.high is not None
         self._interval.style(self._across(found.low, found.high))
         self._dot.style(self._across(found.value, found.value))
-        self._value.text, self._ends.text = (
-            figure(found.value),
-            f"{figure(found.low)} to {figure(found.high)}",
-        )
+        self._value.text = figure(found.value)
+        self._ends.text = f"{figure(found.low)} to {figure(found.high)}"
         self._chance.text = "" if chance is None else percent(chance)
 
 

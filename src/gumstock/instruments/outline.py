@@ -31,10 +31,8 @@ class Outline:
         for shift in range(1, min(self._run, solid.shape[1])):
             starts &= solid[:, shift : shift + width]
         rows = np.flatnonzero(starts.any(axis=1))
-        left, right = (
-            starts[rows].argmax(axis=1),
-            solid.shape[1] - 1 - starts[rows, ::-1].argmax(axis=1),
-        )
+        left = starts[rows].argmax(axis=1)
+        right = solid.shape[1] - 1 - starts[rows, ::-1].argmax(axis=1)
         corners = _hull(np.column_stack([np.tile(rows, 2), np.append(left, right)]).astype(float))
         self._corners.append(np.column_stack([np.full(len(corners), len(self.solid) - 1), corners]))
 
@@ -79,10 +77,8 @@ class Outline:
             corners[slanted, 1]
             + (rows[:, None] - corners[slanted, 0]) * sides[slanted, 1] / sides[slanted, 0]
         )
-        first, last = (
-            reach[:, sides[slanted, 0] > 0].max(axis=1),
-            reach[:, sides[slanted, 0] < 0].min(axis=1),
-        )
+        first = reach[:, sides[slanted, 0] > 0].max(axis=1)
+        last = reach[:, sides[slanted, 0] < 0].min(axis=1)
         for row, left, right in zip(
             rows.astype(int).tolist(),
             np.ceil(first - 1e-6).astype(int).tolist(),

@@ -77,11 +77,9 @@ def _hold(recording: Recording, options: Options) -> Curve:
     if strain is not None and np.isnan(strain.values).mean() > 0.5:
         strain = None
     rows = readings(load, strain)
-    recording, load, strain = (
-        recording.where_known(rows),
-        load.take(rows),
-        strain and strain.take(rows),
-    )
+    recording = recording.where_known(rows)
+    load = load.take(rows)
+    strain = strain and strain.take(rows)
     if len(recording) < 5:
         raise NotThisTest("it has fewer than five readings")
     if (

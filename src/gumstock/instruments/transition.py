@@ -204,10 +204,8 @@ def _peak(series: Series) -> tuple[float, float] | None:
     top += int(series.values[top - 1 : top + 2].argmax()) - 1
     top = min(max(top, 1), len(values) - 2)
     lower = np.flatnonzero(values < values[top] * (1 - min(max(0.01, 8 * scatter), 0.3)))
-    start, end = (
-        max(lower[lower < top], default=0),
-        min(lower[lower > top], default=len(values) - 1),
-    )
+    start = max(lower[lower < top], default=0)
+    end = min(lower[lower > top], default=len(values) - 1)
     near = celsius[start : end + 1] - celsius[top]
     _, slope, bend = np.linalg.lstsq(np.vander(near, 3, increasing=True), logs[start : end + 1])[0]
     shift = np.clip(-slope / (2 * bend), near[0], near[-1]) if bend < 0 else 0.0
@@ -253,11 +251,9 @@ def _onset(celsius: Floats, values: Floats, tg: float | None) -> tuple[float, fl
     above, below = (np.interp(middles + step, celsius, values) for step in (half, -half))
     slopes = (above - below) / (2 * half)
     steepest = int(slopes.argmin())
-    slope, middle, level = (
-        slopes[steepest],
-        middles[steepest],
-        (above[steepest] + below[steepest]) / 2,
-    )
+    slope = slopes[steepest]
+    middle = middles[steepest]
+    level = (above[steepest] + below[steepest]) / 2
     if slope >= 0:
         return None
     # The plateau ends well before the tangent reaches the height of the coldest reading.

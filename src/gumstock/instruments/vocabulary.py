@@ -215,10 +215,8 @@ def recognise(name: str, unit: str) -> Match | None:
     parts = re.findall(r"[^\s_()\[\],;:@]+", name)[:12]
     for size in range(len(parts) - 1, 0, -1):
         for start in range(len(parts) - size + 1):
-            rest, core = (
-                parts[:start] + parts[start + size :],
-                " ".join(parts[start : start + size]),
-            )
+            rest = parts[:start] + parts[start + size :]
+            core = " ".join(parts[start : start + size])
             if (len(name_key(core)) > 1) and (match := exact(core)):
                 label = " ".join(rest)
                 if _PRIMED.search(label):

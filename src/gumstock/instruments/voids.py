@@ -53,10 +53,8 @@ def analyse_stack(stack: Stack, options: Options) -> Findings:
     filled, room = np.array(outline.solid, dtype=float), np.full(len(stack), float(middle.size))
     for index, image in enumerate(stack) if in_air else ():
         within = outline.within(index)
-        filled[index], room[index] = (
-            np.count_nonzero(solid_in(image) & within),
-            np.count_nonzero(within),
-        )
+        filled[index] = np.count_nonzero(solid_in(image) & within)
+        room[index] = np.count_nonzero(within)
     kept = room > 0
     if not kept.any():
         raise InputError(

@@ -41,11 +41,9 @@ class Coding:
             for k, (_, last) in self.levels.items()
         }
         low, high = np.reshape(ends, (-1, 2)).T
-        self.centre, self.half_range, self._usual = (
-            (low + high) / 2,
-            (high - low) / 2,
-            np.array(usual),
-        )
+        self.centre = (low + high) / 2
+        self.half_range = (high - low) / 2
+        self._usual = np.array(usual)
 
     def __call__(self, x: Floats) -> Floats:
         values = x[:, self.inputs]

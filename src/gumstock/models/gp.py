@@ -67,10 +67,8 @@ class _Results:
 
 def _learn(task: Task[Described], rbf: bool) -> Average:
     described, results, prop = task.made_by, _Results.of(task), task.prop
-    table, typical = (
-        described.in_their_rounds(task.features, task.rows),
-        float(np.abs(task.y).mean()),
-    )
+    table = described.in_their_rounds(task.features, task.rows)
+    typical = float(np.abs(task.y).mean())
     per_log = typical * float(np.exp(results.log_slopes[0].mean()))
     noise, slopes = noise_prior(prop, per_log)[0], results.log_slopes.copy()
     slopes[1:2] += bool(prop.effects) * _FOR_THE_LOGARITHM / len(table)

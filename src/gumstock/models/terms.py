@@ -117,10 +117,8 @@ class Terms:
     def in_real_units(self, terms: Sequence[Term], coefficients: Floats) -> dict[str, float]:
         """The same polynomial, multiplied out in the inputs as they are typed."""
         slopes, offsets = 1 / self.coding.half_range, -self.coding.centre / self.coding.half_range
-        slopes[self.mixture], offsets[self.mixture] = (
-            self._shares[: len(self.mixture)] / self._total,
-            0,
-        )
+        slopes[self.mixture] = self._shares[: len(self.mixture)] / self._total
+        offsets[self.mixture] = 0
         expanded: dict[Monomial, float] = defaultdict(float)
         for term, coefficient in zip(terms, coefficients, strict=True):
             signed = [(term.factors, coefficient)]

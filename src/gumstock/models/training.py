@@ -40,11 +40,9 @@ class Rows(NamedTuple):
             np.zeros(shape, np.float32),
         )
         for k, (x, y) in enumerate(tables):
-            rows.x[k, : len(y), : x.shape[1]], rows.y[k, : len(y)], rows.weight[k, : len(y)] = (
-                x,
-                y,
-                1 / len(y),
-            )
+            rows.x[k, : len(y), : x.shape[1]] = x
+            rows.y[k, : len(y)] = y
+            rows.weight[k, : len(y)] = 1 / len(y)
         return rows
 
     def take(self, index: Any) -> "Rows":

@@ -101,10 +101,8 @@ def _neighbourhoods(features: Floats, rows: Ints) -> list[Ints]:
         return [rows]
     centred = features[rows] - features[rows].mean(axis=0)
     widest = np.linalg.eigh(centred.T @ centred)[1][:, -1]
-    ordered, cut = (
-        rows[np.argsort(centred @ widest, kind="stable")],
-        len(rows) * (count // 2) // count,
-    )
+    ordered = rows[np.argsort(centred @ widest, kind="stable")]
+    cut = len(rows) * (count // 2) // count
     return _neighbourhoods(features, ordered[:cut]) + _neighbourhoods(features, ordered[cut:])
 
 

@@ -65,10 +65,8 @@ def d_optimal(
                     for row, sign in ((offered[best], 1), (chosen[i], -1)):
                         pull = inverse @ row
                         weight = sign / (1 + sign * row @ pull)
-                        inverse, variance = (
-                            inverse - weight * np.outer(pull, pull),
-                            variance - weight * (offered @ pull) ** 2,
-                        )
+                        inverse = inverse - weight * np.outer(pull, pull)
+                        variance = variance - weight * (offered @ pull) ** 2
                     design[i], chosen[i], swapped = options[best], offered[best], True
             if not swapped:
                 break

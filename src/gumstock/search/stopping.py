@@ -32,10 +32,8 @@ def take_stock(
     q: Question, allowed: Mask, batch: Floats, rng: np.random.Generator
 ) -> tuple[NextStep, Standing | None]:
     """`allowed` marks the past rows that obey the spec's ranges and rules."""
-    lab, chance = (
-        q.lab,
-        PassChance(q.fitted, [line for line in q.lines if line.limited], truly=True),
-    )
+    lab = q.lab
+    chance = PassChance(q.fitted, [line for line in q.lines if line.limited], truly=True)
     rows = np.flatnonzero(lab.measured & allowed)
     if not len(rows) or not chance.lines:
         return "mix", None

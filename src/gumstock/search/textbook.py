@@ -81,10 +81,8 @@ def _narrowed(space: Space, factors: list[int], balance: list[tuple[int, Linear]
     axes = list(space.axes)
     for j, rule in balance:
         if len(partners := [k for k in factors if rule.weights[k]]) == 1:
-            [k], rest = (
-                partners,
-                rule.low - np.delete(rule.weights * space.low, [j, *partners]).sum(),
-            )
+            [k] = partners
+            rest = rule.low - np.delete(rule.weights * space.low, [j, *partners]).sum()
             low, high = sorted(
                 round(float(rest - rule.weights[j] * end) / rule.weights[k], 8)
                 for end in (axes[j].low, axes[j].high)

@@ -11,13 +11,11 @@ from gumstock.tables.forms import Form
 FORMAT_VERSION = 1
 FORMAT_LABEL = "gumstock workbook format"
 
-LAB, MIX_SHEETS, PREDICTIONS, COLUMNS, ABOUT = (
-    "Lab",
-    "Mix sheets",
-    "Predictions",
-    "Columns",
-    "About",
-)
+LAB = "Lab"
+MIX_SHEETS = "Mix sheets"
+PREDICTIONS = "Predictions"
+COLUMNS = "Columns"
+ABOUT = "About"
 NOT_DATA = (MIX_SHEETS, PREDICTIONS, COLUMNS, ABOUT)
 ID_HEADER = "Compound"
 COLUMN_FIELDS = ("header", "name", "unit", "role")

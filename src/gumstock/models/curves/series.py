@@ -230,10 +230,8 @@ def _collapse(
         (name, x / gamma_c, (y - g_inf) / (g0 - g_inf))
         for name, (g0, g_inf, gamma_c, _), x, y in kept
     ]
-    strain, theta = (
-        np.concatenate([x for *_, x, _ in kept]),
-        np.concatenate([y for *_, y in curves]),
-    )
+    strain = np.concatenate([x for *_, x, _ in kept])
+    theta = np.concatenate([y for *_, y in curves])
     owner = np.repeat(np.arange(len(kept)), [len(x) for *_, x, _ in kept])
     gamma_c, own_m = np.array([values[2:] for _, values, _, _ in kept]).T
     shared = fit_law(_SHAPE, strain / gamma_c[owner], theta)

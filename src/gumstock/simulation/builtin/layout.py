@@ -135,11 +135,9 @@ def _excluded_ranges(system: System) -> tuple[Array, Array]:
     near.sort_indices()
     owners, others = np.repeat(np.arange(number), np.diff(near.indptr)), near.indices
     firsts = np.flatnonzero((np.diff(owners, prepend=-1) != 0) | (np.diff(others, prepend=-2) != 1))
-    low, high, owners = (
-        others[firsts],
-        others[np.append(firsts[1:], len(others)) - 1],
-        owners[firsts],
-    )
+    low = others[firsts]
+    high = others[np.append(firsts[1:], len(others)) - 1]
+    owners = owners[firsts]
     order = np.lexsort(((owners < low) | (owners > high), owners))
     ranges = RECORD * np.column_stack([low, high])[order]
     return np.searchsorted(owners, np.arange(number + 1)), ranges.astype(np.int64)
