@@ -97,7 +97,8 @@ def test_markup_in_a_name_is_printed_as_typed():
 
 
 def test_a_console_that_cannot_show_greek(job):
-    assert b"tan ?" in python("-m", "gumstock", *job, PYTHONIOENCODING="cp1252")
+    shown = python("-m", "gumstock", *job, PYTHONIOENCODING="cp1252").decode("cp1252")
+    assert "tan d (60 °C)" in shown and "spec: >= 21" in shown and "?" not in shown
 
 
 def test_heavy_libraries_load_only_when_needed(job):

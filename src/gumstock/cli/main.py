@@ -1,5 +1,6 @@
 """The commands and their flags. Nothing heavy is imported until a command runs."""
 
+import codecs
 import gc
 import io
 import sys
@@ -78,9 +79,18 @@ def main(
 
     To start: gumstock example synthetic-lab demo
     """
+    codecs.register_error("gumstock", _spelled_out)
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # "tan δ" must not crash a Windows console
-            stream.reconfigure(errors="replace")
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="gumstock")
+
+
+def _spelled_out(error: UnicodeError) -> tuple[str, int]:
+    """Windows redirects output in a code page with no ≥, ≤ or −, and a ? would lose the sense."""
+    from anyascii import anyascii
+
+    assert isinstance(error, UnicodeEncodeError)
+    return anyascii(error.object[error.start : error.end]), error.end
 
 
 @app.command()
