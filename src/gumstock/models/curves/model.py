@@ -19,9 +19,9 @@ from gumstock.recipes.lab import Lab
 
 _DRAWS = 500
 _NOISE_BINS = 8
-# Among few compounds a network often wins by luck. With this many it must halve the process's
-# squared error; with many more, only beat it.
-_FEW_COMPOUNDS = 14
+# Factors on the squared errors. A network's narrow win is mostly luck, and now and then it fails
+# badly on a new recipe.
+_HANDICAPS = {"gp": 1, "network": 2}
 _PROCESSES_SHARE = 0.6  # of the time
 _VALUES_AT_ONCE = 2_000_000
 _Z95 = float(ndtri(0.975))
@@ -196,8 +196,7 @@ def _calibrated(
     misses = {
         name: points.mean((family(points.x, z) - points.y) ** 2).mean() for name, z in tried.items()
     }
-    lead = 1 + (_FEW_COMPOUNDS / compounds) ** 2
-    learner = min(misses, key=lambda name: misses[name] * (lead if name == "network" else 1))
+    learner = min(misses, key=lambda name: misses[name] * _HANDICAPS[name])
     z = tried[learner]
     errors = (trained.z - z) / doubt
     covariance = errors.T @ errors / len(errors)
