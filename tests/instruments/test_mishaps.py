@@ -387,3 +387,16 @@ def test_cells_in_two_units_are_refused():
 def test_tan_delta_in_percent(name, peak):
     path = export("a.csv", f"T (°C),E' (MPa),{name} (%)", CELSIUS, STORAGE, 100 * TAN_DELTA)
     assert only("dma", path).properties["tan_delta_peak"] == approx(peak)
+
+
+def test_three_decimals_after_a_comma_are_told_by_the_semicolons():
+    strain = np.arange(0, 401, 10)
+    columns = (
+        list(map(str, strain)),
+        [f"{1 + value / 100:.3f}".replace(".", ",") for value in strain],
+    )
+    path = export("a.csv", "Strain (%);Stress (MPa)", *columns, delimiter=";")
+    assert only("tensile", path).properties["M300"] == approx(4)
+    path = export("b.txt", "Strain (%)\tStress (MPa)", *columns, delimiter="\t")
+    with pytest.raises(gumstock.InputError, match="thousands"):
+        gumstock.measure("tensile", path)

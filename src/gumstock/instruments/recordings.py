@@ -309,6 +309,11 @@ def _signal(block: NumberBlock, column: Column, options: Options) -> tuple[Signa
         place = f"line {block.line_numbers[unreadable[0]]}"
         example = as_text(block.columns[column.index][unreadable[0]])[:40]
         if 10 * len(unreadable) > len(values) + 10:
+            if re.fullmatch(r"-?\d{1,3},\d{3}", example):
+                raise InputError(
+                    f"{block.where}, {place}: in {shown}, the comma of '{example}' may mark "
+                    "decimals or thousands. Export it again, with decimal points."
+                )
             raise InputError(
                 f"{block.where}, {place}: '{example}' in {shown} is no number, "
                 f"nor are {len(unreadable) - 1} more. "

@@ -43,6 +43,7 @@ class NumberBlock:
     above: list[Line]  # the text since the block before, less the names and units
     is_last: bool  # nothing follows it in the file
     notes: tuple[str, ...] = ()
+    delimiter: str = ""
 
     def has_stamps(self, column: int) -> bool:
         return is_stamp(self.columns[column][0])
@@ -95,6 +96,8 @@ class NumberBlock:
         elif grouped or "," in sample:
             others = (c for other in self.columns for c in _some(other, 20) if isinstance(c, str))
             marks = decimal_marks(map(as_text, others))
+            if not marks and self.delimiter == ";" and "." not in sample:
+                marks = {","}  # semicolons part the columns where the comma is taken
         # With no mark beyond doubt, '1.785' beside '930' is told by its size.
         by_size = grouped and not marks and any(len(t) == 3 and t.isdecimal() for t in texts)
         with suppress(ValueError, TypeError):  # NumPy reads a plain column far quicker
@@ -273,6 +276,7 @@ def _headed(page: Page, run: Run, words: Words) -> NumberBlock:
         above,
         run.line_numbers is page.runs[-1].line_numbers and not page.rest,
         _skipped(damaged),
+        page.delimiter,
     )
 
 
