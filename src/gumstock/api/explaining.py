@@ -13,6 +13,7 @@ from gumstock.models.base import Fitted
 from gumstock.models.effects import effects
 from gumstock.models.families import model_named
 from gumstock.models.slices import Slicer, Surface, surface
+from gumstock.models.threads import side_by_side
 from gumstock.models.validation import HeldOut
 from gumstock.recipes.lab import Lab
 from gumstock.recipes.lookup import find_column, find_columns
@@ -59,11 +60,10 @@ class Explainer:
         telling = {
             name: fitted for name, fitted in self.models.items() if self.best[name] != "mean"
         }
-        shap = {
-            name: shap_values(fitted, name, self.slicer, rng)
-            for name, fitted in telling.items()
-            if self.slicer.varied
-        }
+        names = list(telling) if self.slicer.varied else []
+        streams = dict(zip(names, rng.spawn(len(names)), strict=True))
+        values = side_by_side(lambda n: shap_values(telling[n], n, self.slicer, streams[n]), names)
+        shap = dict(zip(names, values, strict=True))
         surfaces = {
             name: surface(self.slicer, {name: telling[name]}, *axes, _POINTS)
             for name in shap

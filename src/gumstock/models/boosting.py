@@ -48,7 +48,9 @@ class Trees:
         parameters = {name: value for name, value in settings.items() if name != "trees"}
         data = xgboost.DMatrix(features, (y - self._centre) / self._spread, nthread=1)
         fixed = {"seed": seed % 2**31, "nthread": 1, "base_score": 0.0, "tree_method": "exact"}
-        self.booster = xgboost.train(parameters | fixed, data, int(settings["trees"]))
+        self.booster = xgboost.Booster(parameters | fixed, [data])
+        for tree in range(int(settings["trees"])):  # `train` spends a fifth more on its callbacks
+            self.booster.update(data, tree)
 
     def __call__(self, features: Floats, trees: int = 0) -> Floats:
         """By the first so many trees; 0 is all."""

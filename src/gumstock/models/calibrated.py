@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from gumstock.arrays import Floats, Ints
 from gumstock.models.base import Declined, PerProperty, Posterior, Task, least_spread, widening
 from gumstock.models.coding import Coding
+from gumstock.models.threads import side_by_side
 from gumstock.models.validation import assign_folds
 from gumstock.recipes.lab import Lab
 from gumstock.specs.space import Space
@@ -54,9 +54,7 @@ class PointModel(PerProperty[Coding]):
         return Coding(lab)
 
     def learn_each(self, tasks: Sequence[Task[Coding]]) -> Iterator[Posterior | Declined]:
-        """On every core: XGBoost and libsvm let go of the interpreter while they train."""
-        threads = Parallel(n_jobs=-1, backend="threading", return_as="generator")
-        yield from threads(delayed(self.learn_or_decline)(task) for task in tasks)
+        return side_by_side(self.learn_or_decline, tasks)
 
     def inner_folds(self, task: Task[Coding], count: int) -> Ints:
         """Whole compounds again, so that tuning and intervals are not flattered by repeats."""

@@ -4,6 +4,7 @@ from functools import partial
 from itertools import product
 
 import numpy as np
+from sklearn import config_context
 from sklearn.svm import SVR
 
 from gumstock.arrays import Floats
@@ -20,7 +21,8 @@ class SupportVectors(PointModel):
         folds = self.inner_folds(task, 3)
         costs = _COSTS[:2] if len(task.y) > _LONG_TABLE else _COSTS
         trainers = [partial(_train, cost, gamma) for cost, gamma in product(costs, _GAMMAS)]
-        held_out = [cross_predict(train, task, folds) for train in trainers]
+        with config_context(assume_finite=True, skip_parameter_validation=True):  # for speed
+            held_out = [cross_predict(train, task, folds) for train in trainers]
         best = int(np.argmin([((values - task.y) ** 2).sum() for values in held_out]))
         return Calibrated(trainers[best](task.features, task.y), task, held_out[best])
 
