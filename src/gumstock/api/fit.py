@@ -14,7 +14,7 @@ from gumstock.api.descriptors import descriptor_tables
 from gumstock.api.explaining import Explainer
 from gumstock.api.fit_findings import alias_warnings, score_warnings, summarise_fit
 from gumstock.api.holding_out import Study, make_splits, validation_errors
-from gumstock.api.learning import Progress, random_numbers, threads_for, trusted
+from gumstock.api.learning import Progress, one_blas_thread, random_numbers, trusted
 from gumstock.api.reading import (
     Data,
     Names,
@@ -55,7 +55,7 @@ class Fit(Compared):
     @cached_property
     def explained(self) -> Explained:
         """Correlations, SHAP values, gradients, effects and surfaces, computed on first use."""
-        with threads_for(self.explainer.lab):
+        with one_blas_thread():
             return self.explainer.everything()
 
     def surface(self, name: str, across: str, up: str, points: int = 41) -> Surface:
@@ -123,7 +123,7 @@ def fit(
         if progress:
             progress(next(done), total)
 
-    with threads_for(lab):
+    with one_blas_thread():
         study = Study(lab, models, groups, splits, step, seed, augment)
         held_out = study.held_out(study.in_use)
         fitted = {

@@ -27,8 +27,8 @@ from gumstock.api.learning import (
     Progress,
     chosen,
     extrapolation_warnings,
+    one_blas_thread,
     random_numbers,
-    threads_for,
 )
 from gumstock.api.payne_study import payne_study
 from gumstock.api.reading import Data, ReadOptions, SpecLike, as_list, read_project, read_recipes
@@ -154,7 +154,7 @@ def fit_curves(
         if progress:
             progress(round(1000 * done), 1000)
 
-    with threads_for(lab), np.errstate(all="ignore"):
+    with one_blas_thread(), np.errstate(all="ignore"):
         tables, notes = descriptor_tables(
             descriptors, composition, found.rows, reading.get("encoding")
         )

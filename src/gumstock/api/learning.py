@@ -36,8 +36,6 @@ from gumstock.wording import counted, exact, rounded
 # Called with the steps done and the steps in all.
 Progress = Callable[[int, int], None]
 
-_ROWS_WORTH_THREADS = 1500
-
 
 @dataclass(frozen=True)
 class Learned:
@@ -49,12 +47,12 @@ class Learned:
 
 
 @contextmanager
-def threads_for(lab: Lab) -> Iterator[None]:
-    """On small matrices, BLAS threads cost more than they give."""
+def one_blas_thread() -> Iterator[None]:
+    """On these matrices, BLAS threads cost more than they give, even on 3,000 rows."""
     # Freeing one large block makes glibc keep smaller ones for reuse. Otherwise every matrix is
     # mapped afresh, and page faults take a third of a fit's time.
     np.empty(2**21)
-    with threadpool_limits(1 if len(lab.ids) < _ROWS_WORTH_THREADS else None):
+    with threadpool_limits(1):
         yield
 
 

@@ -7,7 +7,7 @@ from typing import Unpack
 import numpy as np
 
 from gumstock.api.check import describe_columns, lab_warnings
-from gumstock.api.learning import chosen, new_ids, random_numbers, threads_for
+from gumstock.api.learning import chosen, new_ids, one_blas_thread, random_numbers
 from gumstock.api.reading import Data, ReadOptions, SpecLike, read_project, read_spec
 from gumstock.api.saving import JSON, REPORT, WORKBOOK, input_paths, write_files
 from gumstock.api.summary import describe_allowed
@@ -105,7 +105,7 @@ def plan(
         if request.design in ("optimal", "space-filling")
         else _for_a_textbook_design(allowed.space, wanted, lab)
     )
-    with threads_for(lab):
+    with one_blas_thread():
         made = make_design(lab, space, request, rng)
         if len(made.x) > MOST_RUNS:
             raise InputError(

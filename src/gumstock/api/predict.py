@@ -13,8 +13,8 @@ from gumstock.api.learning import (
     described,
     extrapolation_warnings,
     learn,
+    one_blas_thread,
     predicted_rows,
-    threads_for,
     trusted,
 )
 from gumstock.api.reading import Data, ReadOptions, SpecLike, read_project, read_recipes
@@ -75,7 +75,7 @@ def predict(
     lab, recipes = aligned.history, aligned.new
     lines = [] if project.spec is None else spec_lines(project.spec, lab)
     known = np.flatnonzero(aligned.predictable)
-    with threads_for(lab):
+    with one_blas_thread():
         learned = learn(lab, None, model, seed, progress, lines)
         found = predicted_rows(learned, [recipes.ids[i] for i in known], recipes.x[known], lines)
     by_row = dict(zip(known.tolist(), found, strict=True))

@@ -18,8 +18,8 @@ from gumstock.api.learning import (
     extrapolation_warnings,
     learn,
     new_ids,
+    one_blas_thread,
     random_numbers,
-    threads_for,
     trusted,
 )
 from gumstock.api.reading import Data, Project, ReadOptions, SpecLike, read_project
@@ -85,7 +85,7 @@ class Suggestion(Suggested):
         from gumstock.report.pages import suggest_page
 
         lab, fitted = self.learned.lab, self.learned.fitted
-        with threads_for(lab):
+        with one_blas_thread():
             page = suggest_page(
                 self,
                 lab,
@@ -183,7 +183,7 @@ def suggestion(
     """The search and its answer, for whatever `teach` learns of the `lines`."""
     materials, start = Materials(lab), None if anchor is None else lab.x[anchor]
     met, obeyed = passes(lab, lines), within_the_spec(wanted, lab)
-    with threads_for(lab):
+    with one_blas_thread():
         learned = teach(lab, None if listed_recipes else allowed.space, lines)
         question = Question(
             lab,

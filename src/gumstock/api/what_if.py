@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gumstock.api.learning import described, learn, predicted_rows, threads_for, trusted
+from gumstock.api.learning import described, learn, one_blas_thread, predicted_rows, trusted
 from gumstock.api.reading import Project
 from gumstock.arrays import Floats
 from gumstock.models.slices import Slicer
@@ -31,7 +31,7 @@ class WhatIf:
     def __init__(self, project: Project) -> None:
         self.lab, self._spec = trusted(project.lab, keep_suspects=False)[0], project.spec or Spec()
         self._lines = spec_lines(self._spec, self.lab, skip_untested=True)
-        with threads_for(self.lab):
+        with one_blas_thread():
             self._learned = learn(self.lab, None, "gp", 0, None, self._lines)
         self._slicer, self.warnings = Slicer(self.lab), self._learned.warnings
         self.spec = {line.property: line for line in described(self._lines)}
