@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ from sheets import simple_frame, text
 import gumstock
 from gumstock import InputError
 from gumstock.examples import synthetic
+from gumstock.workbook.write import write_lab
 
 WINDOW = {"properties": {"hardness": {"min": 60, "max": 64}}}
 
@@ -130,3 +132,10 @@ def test_a_spec_given_beside_the_workbooks_own_wins_and_says_so():
     answer = gumstock.suggest(path, text("[properties]\nelongation = { min = 500 }", "new.toml"))
     assert [line.property for line in answer.spec] == ["Elongation"]
     assert any("taken from new.toml" in warning for warning in answer.warnings)
+
+
+def test_a_stored_row_is_a_compound_whatever_its_name_but_an_added_average_is_none():
+    lab = gumstock.read_lab(simple_frame(6))
+    ids = ("Media", "Tolerance", "do", "Suma", "Index", "Average")
+    Path("stored.xlsx").write_bytes(write_lab(replace(lab, ids=ids), None))
+    assert gumstock.read_lab("stored.xlsx").ids == ids[:-1]

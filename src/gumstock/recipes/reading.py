@@ -67,7 +67,9 @@ def read_table(
         raise InputError(
             f"{source}: no ingredient or result found. Name them in --inputs and --properties."
         )
-    lab = without_lookalikes(CellReader(rows, catalogue).lab(source, columns))
+    lab = CellReader(rows, catalogue).lab(source, columns)
+    if not all(grid.stored for grid in grids):
+        lab = without_lookalikes(lab)
     used = {block.grid.sheet for block in blocks}
     layout = [_describe(block) for block in blocks]
     layout += [

@@ -33,6 +33,7 @@ class Grid:
     row_numbers: list[int]
     column_numbers: list[int]
     turned: bool = False
+    stored: bool = False  # a sheet that gumstock wrote, whose rows no later guess may drop
 
     @classmethod
     def of(cls, source: str, sheet: str, cells: Mapping[tuple[int, int], Cell]) -> Self:

@@ -41,7 +41,8 @@ class Records:
             self.ids = self._without_statistics(self._read_ids(self.id_column))
 
     def column(self, j: int) -> list[Cell]:
-        return without_dittos([self.grid.rows[i][j] for i in self.rows])
+        cells = [self.grid.rows[i][j] for i in self.rows]
+        return cells if self.grid.stored else without_dittos(cells)
 
     @property
     def notes(self) -> list[str]:
@@ -138,7 +139,9 @@ class Records:
                 or (has_mean and name_key(label) == "std")
                 or (says(vocabulary.MEAN, label) and len(kept) == 1)  # Baja, Media, Alta
             )
-            if doubtful:
+            if self.grid.stored and not says(vocabulary.ADDED_BY_HAND, label):
+                is_compound = True
+            elif doubtful:
                 is_compound = self._is_like_the_others(i, id_column)
             else:
                 is_compound = not (says(vocabulary.NOT_A_COMPOUND, label) or limits_only)

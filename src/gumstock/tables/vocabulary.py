@@ -108,6 +108,13 @@ NOT_A_COMPOUND = _pattern(
     "limits?|tolerance|supplier|manufacturer|tradename",
     "(?:material|item|sap|rm|lot|cas|artikel|rohstoff)(?:code|no|nr|number|nummer)",
 )
+# The same, in a stored sheet. Add nothing: any other word may be a compound in someone's workbook.
+ADDED_BY_HAND = _pattern(
+    "(?:sub|grand)?(?:total|sum|summe)|mean|average|avg|median|mittelwert|moyenne|count|range",
+    "sd|stdev|stddev|standarddeviation|cv|(?:min|max)(?:imum)?|(?:lower|upper)(?:limit)?|lsl|usl",
+    "target|specs?|specification|specmin|specmax|requirements?|limits?|units?",
+    "prices?|cost|density|sg|(?:test)?method|supplier|notes?|remarks?|comments?",
+)
 # These are none either, unless their numbers are like a compound's: CV is also a cure system.
 SELDOM_A_COMPOUND = _pattern(
     SPREAD.pattern,

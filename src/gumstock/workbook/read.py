@@ -1,7 +1,7 @@
 """Sorting a file's sheets into data, spec and what a workbook of ours has stored."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gumstock.errors import InputError
 from gumstock.recipes.columns import Choice
@@ -34,7 +34,11 @@ def sort_sheets(grids: Sequence[Grid]) -> Sheets:
     rest = [grid for grid in grids if not any(grid is other for other in spec)]
     if not _is_ours(grids):
         return Sheets(rest, spec)
-    data = [grid for grid in rest if grid.sheet not in schema.NOT_DATA]
+    data = [
+        replace(grid, stored=grid.sheet == schema.LAB)
+        for grid in rest
+        if grid.sheet not in schema.NOT_DATA
+    ]
     columns = next((grid for grid in grids if grid.sheet == schema.COLUMNS and grid.rows), None)
     return (
         Sheets(data, spec)
