@@ -266,6 +266,7 @@ def test_a_newer_folder_is_refused():
 
 @pytest.mark.slow
 def test_ctrl_c_leaves_no_process_and_the_campaign_resumes():
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background shell has it ignored
     given = job(top={"steps": 150_000}, eps_pf=[1, 2])
     process = started(job_file(given), "--out", "out", "--workers", "2")
     wait_for(lambda: len(list(Path("out/runs").glob("*/checkpoint.npz"))) == 2)
