@@ -107,7 +107,7 @@ def test_heavy_libraries_load_only_when_needed(job):
             "import sys, atexit; from gumstock.cli.main import run; atexit.register(lambda: "
             "print('', *sys.modules)); run()"
         )
-        return set(python("-c", script, *arguments).decode().split())
+        return set(python("-c", script, *arguments).decode(errors="replace").split())
 
     assert not loaded("--help") & {"numpy", "scipy", "pandas"}
     assert "scipy" not in loaded("check", job[1])

@@ -95,7 +95,7 @@ def test_a_spec_sheet_in_the_datas_workbook_is_used():
         ("[properties]\nhardness = { min = 60,5 }", "line 2.*\n.*not as 0,5"),
         ("[properties]\ntensile >= 18", "a limit as a field"),
         ("[properties]\ntensile = { goal = maximize }", "a word or a time in quotes"),
-        ("[properties]\ntensile = { min = 18, }", "no comma"),
+        ("[properties]\ntensile = { min = 18,, }", "no comma"),
         ("[properties]\nTS = { min = 18 }\nTS = { max = 25 }", "line 3.*each name once"),
         ("[rules]\nsum = { NR = 1 }\nmax = 50", "rules: must be a list.*two brackets"),
         ("[properties]\ntan δ = { max = 1 }", "in quotes"),
