@@ -6,7 +6,6 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from subprocess import list2cmdline
 
 from rich import box
 from rich.console import Console
@@ -71,4 +70,7 @@ def progress_bar() -> Iterator[Callable[[int, int], None] | None]:
 
 def quoted(path: Path) -> str:
     """As it would be typed into this system's shell."""
-    return list2cmdline([path]) if sys.platform == "win32" else shlex.quote(str(path))
+    if sys.platform != "win32":
+        return shlex.quote(str(path))
+    # subprocess.list2cmdline quotes for spaces alone, and leaves the & of R&D to the shell.
+    return str(path) if re.fullmatch(r"[\w\\:.-]+", str(path)) else f'"{path}"'
