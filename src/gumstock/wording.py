@@ -56,6 +56,15 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
+def labelled(name: str, unit: str) -> str:
+    """A heading or an axis's title.
+
+    >>> labelled("Tensile", "MPa"), labelled("tan δ", "")
+    ('Tensile (MPa)', 'tan δ')
+    """
+    return f"{name} ({unit})" if unit else name
+
+
 def weighted_sum(weights: Iterable[float], terms: Iterable[str]) -> str:
     """A sum as one would write it.
 

@@ -123,7 +123,7 @@ def make_splits(
             f"{again}: learned from but not scored, as the same recipe is in another family of "
             f"{column}."
         )
-    elif len(np.unique([lab.replicates, groups], axis=1).T) > len(np.unique(lab.replicates)):
+    elif _in_several_groups(lab, groups).any():
         warnings.append(
             f"The families of {column} share their recipes, so these scores are for a repeat of a "
             "known recipe, not for a new one."
@@ -131,10 +131,14 @@ def make_splits(
     return groups, splits, warnings
 
 
+def _in_several_groups(lab: Lab, groups: Ints) -> Mask:
+    recipes = np.unique([lab.replicates, groups], axis=1)[0]
+    return np.asarray(np.bincount(recipes)[lab.replicates] > 1)
+
+
 def repeated_across(lab: Lab, groups: Ints) -> Mask:
     """The rows whose recipe is in several groups, such as a control: held out, it is not new."""
-    recipes = np.unique([lab.replicates, groups], axis=1)[0]
-    repeated = np.bincount(recipes)[lab.replicates] > 1
+    repeated = _in_several_groups(lab, groups)
     # Where the groups are days or operators that ran one design, repeats are the question.
     return np.asarray(repeated & (lab.count_compounds(~repeated) >= FEWEST_COMPOUNDS))
 

@@ -116,8 +116,8 @@ def _rule_warnings(spec: Spec | None, lab: Lab, recipes: Lab) -> list[str]:
         space = stated_space(spec, lab, recipes.x)
     except InputError as error:  # such as a cost cap with a price missing
         return [f"The spec's ranges, rules and cost are not checked. {error}"]
+    x = space.fill_blanks(recipes.x)
     return [
-        f"{compound} breaks {listed(broken)}, which its chance leaves out."
-        for compound, x in zip(recipes.ids, space.fill_blanks(recipes.x), strict=True)
-        if (broken := space.objections(x))
+        f"{recipes.ids[i]} breaks {listed(space.objections(x[i]))}, which its chance leaves out."
+        for i in np.flatnonzero(~space.contains(x))
     ]

@@ -11,8 +11,6 @@ from gumstock.models.slices import Slicer
 from gumstock.results import PredictedRow
 from gumstock.specs.limits import spec_lines
 from gumstock.specs.recipe_space import stated_space
-from gumstock.specs.rules import without_steps
-from gumstock.specs.space import Space
 from gumstock.specs.spec import Spec
 
 _BEYOND = 0.25  # how far a slider goes past what was tried, as a share of that range
@@ -65,4 +63,4 @@ class WhatIf:
 
     def objections(self, x: Floats) -> list[str]:
         """The spec's ranges, rules and cost that the recipe breaks."""
-        return Space(without_steps(self._stated.axes), self._stated.rules).objections(x)
+        return self._stated.stepless.objections(x)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from gumstock.report.tables import NONE, Entry, Table, figure, p_value
 from gumstock.results import Compared
+from gumstock.wording import labelled
 
 if TYPE_CHECKING:
     from gumstock.models.anova import SurfaceTables
@@ -48,7 +49,7 @@ def scores(answer: Compared, names: Sequence[str], brief: bool = False) -> Table
     sections = {}
     for name in names:
         if not brief:
-            sections[len(lines)] = name + f" ({answer.unit(name)})" * bool(answer.unit(name))
+            sections[len(lines)] = labelled(name, answer.unit(name))
         rows = sorted(
             (row for row in answer.rows if row.property == name),
             key=lambda row: (row.rmse is None, row.rmse),

@@ -7,10 +7,7 @@ from gumstock.instruments.naming import alike, differing
 from gumstock.laws.fitting import Estimate, LawFit
 from gumstock.report.tables import NONE, Entry, Table, figure
 from gumstock.results import Measured, MeasuredCompound, MeasuredRow
-
-
-def _heading(name: str, unit: str) -> str:
-    return f"{name} ({unit})" if unit else name
+from gumstock.wording import labelled
 
 
 def values(
@@ -30,7 +27,7 @@ def values(
         return Entry(row.id, ", at ".join(filter(None, [count, condition_text(row.conditions)])))
 
     return Table(
-        ["", *(_heading(key, answer.test.keys[key].unit) for key in keys)],
+        ["", *(labelled(key, answer.test.keys[key].unit) for key in keys)],
         [[name(row), *(Entry(figure(row.properties.get(key), 4)) for key in keys)] for row in rows],
     )
 
@@ -98,7 +95,7 @@ def materials(rows: Sequence[MeasuredCompound]) -> Table:
 def derived(answer: Measured) -> Table:
     names = list(answer.derived[0].properties)
     return Table(
-        ["Blend", *(_heading(name, answer.unit(name)) for name in names)],
+        ["Blend", *(labelled(name, answer.unit(name)) for name in names)],
         [
             [
                 Entry(row.id, "extrapolated" if row.extrapolated else "interpolated"),

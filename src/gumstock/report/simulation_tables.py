@@ -9,7 +9,7 @@ from gumstock.report.tables import NONE, Entry, Table, figure, named, typed
 from gumstock.results import Simulated, SimulatedRow, SurrogateStudy
 from gumstock.simulation.run import Run
 from gumstock.simulation.structure import ORDER_MEASURES
-from gumstock.wording import listed, rounded
+from gumstock.wording import labelled, listed, rounded
 
 _USUAL = ("finished", "run")
 _ENSEMBLES = {"nvt": "constant volume", "npt": "constant pressure", "minimise": "", "push-off": ""}
@@ -26,7 +26,7 @@ def _with_error(value: float | None, error: float | None) -> Entry:
 
 
 def with_unit(answer: Simulated, key: str) -> str:
-    return f"{key} ({answer.unit(key)})" if answer.unit(key) else key
+    return labelled(key, answer.unit(key))
 
 
 def measured(answer: Simulated) -> list[str]:

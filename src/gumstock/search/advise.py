@@ -119,8 +119,11 @@ class _Adviser:
             ranked = self.search_by_value(objective.score, safest)
         elif objective is not chance:
             ranked = self.search(objective.score, safest.x[:_SAMPLES], q.near)
-        x = ranked.x if size is None else self.batch(objective, ranked, size, safest.scores[0])
-        if size is not None:  # a relaxed spec chose them, but the user's own ranks them
+        if size is None:
+            x = ranked.x
+        else:
+            x = self.batch(objective, ranked, size, safest.scores[0])
+            # A relaxed spec chose them, but the user's own ranks them.
             scores = (self.chance if objective is chance else objective).score(x)
             x = Ranked.of(x, scores).x
         best = float(np.exp(self.chance.score(x).max()))

@@ -10,7 +10,7 @@ from gumstock.recipes.lab import Lab
 from gumstock.search import classical
 from gumstock.search.designs import Design, Request
 from gumstock.specs.rounding import tidy
-from gumstock.specs.rules import Axis, Linear, without_steps
+from gumstock.specs.rules import Axis, Linear
 from gumstock.specs.space import Space, distinct
 from gumstock.wording import exact, listed
 
@@ -130,11 +130,10 @@ def _as_recipes(
         )
     for j, rule in reversed(balance):
         x[:, j] += (rule.low - x @ rule.weights) / rule.weights[j]
-    loose = Space(without_steps(space.axes), space.rules)
     rounded = []
     x = np.where(np.abs(x - tidy(x)) < 1e-12, tidy(x), x)  # a range's end, less float error
     for point in x:
-        near, broken = space.round(point[None]), loose.objections(point)
+        near, broken = space.round(point[None]), space.stepless.objections(point)
         if broken or not len(near):
             amounts = (
                 f"{name} {value if isinstance(value, str) else exact(round(value or 0, 4))}"

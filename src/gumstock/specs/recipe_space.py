@@ -90,8 +90,7 @@ def stated_space(spec: Spec, lab: Lab, recipes: Floats) -> Space:
 
 def within_the_spec(spec: Spec, lab: Lab) -> Mask:
     """Which past recipes obey the spec's own ranges, rules and cost cap, whatever their steps."""
-    stated = stated_space(spec, lab, np.zeros_like(lab.x))
-    space = Space(without_steps(stated.axes), stated.rules)
+    space = stated_space(spec, lab, np.zeros_like(lab.x)).stepless
     return space.contains(space.fill_blanks(lab.x))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from gumstock.arrays import Floats, Mask
 from gumstock.specs.rounding import Rounder, tidy
-from gumstock.specs.rules import Axis, Rule
+from gumstock.specs.rules import Axis, Rule, without_steps
 
 _FEWEST_SAMPLES = 12
 
@@ -26,6 +26,11 @@ class Space:
     @cached_property
     def high(self) -> Floats:
         return np.array([axis.high for axis in self.axes])
+
+    @cached_property
+    def stepless(self) -> "Space":
+        """The same ranges and rules, for judging a recipe that need not lie on the steps."""
+        return Space(without_steps(self.axes), self.rules)
 
     @cached_property
     def _rounder(self) -> Rounder:

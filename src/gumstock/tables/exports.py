@@ -57,10 +57,10 @@ class NumberBlock:
 
     def has_numbers(self, column: int) -> bool:
         letter, cells = self.pattern[column : column + 1], self.columns[column]
-        if letter in ("n", "w"):
-            return (
-                not self.has_stamps(column) if letter == "n" else bool(self.unit_in_cells(column))
-            )
+        if letter == "n":
+            return not self.has_stamps(column)
+        if letter == "w":
+            return bool(self.unit_in_cells(column))
         return any(
             is_number(cell.strip() if isinstance(cell, str) else cell)
             for cell in [*cells[:5], *_some(cells, 50)]

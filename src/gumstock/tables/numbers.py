@@ -87,9 +87,9 @@ def is_number(cell: Cell) -> bool:
     if _PLAIN.fullmatch(cell):
         return True
     text = _plain(cell)
-    found = _QUANTITY.fullmatch(text)
     if _specimens(text):
         return True
+    found = _QUANTITY.fullmatch(text)
     if found is None:
         return bool(_CLOCK.fullmatch(text))
     return not found["unit"] or as_unit(found["unit"]) not in (None, "°C", "°F", "h", "Hz", "days")

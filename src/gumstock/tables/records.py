@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable
+from itertools import islice
 
 from gumstock.tables import vocabulary
 from gumstock.tables.grid import Cell, Grid, as_text
@@ -156,14 +157,15 @@ class Records:
     def _is_like_the_others(self, line: int, id_column: int) -> bool:
         """Whether a line has numbers of the compounds' size, where all of them have one."""
         rows = self.grid.rows
-        others = [
+        compounds = (
             rows[i]
             for i in self.rows
             if any(is_number(rows[i][j]) for j in self.named)
             and not says(vocabulary.NOT_A_COMPOUND, label := as_text(rows[i][id_column]))
             and not says(vocabulary.SELDOM_A_COMPOUND, label)
             and i != line
-        ][:100]
+        )
+        others = list(islice(compounds, 100))
         near = []
         for j in self.named if others else ():
             cells = [row[j] for row in (rows[line], *others)]

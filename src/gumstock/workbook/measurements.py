@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from gumstock.instruments.curves import condition_text
 from gumstock.results import Measured, MeasuredCompound, MeasuredRow
+from gumstock.wording import labelled
 from gumstock.workbook.book import INTERVAL, Book
 
 
@@ -81,7 +82,7 @@ def write_measurements(answer: Measured) -> bytes:
 
 def _label(answer: Measured, name: str) -> str:
     unit = answer.test.keys[name].unit if name in answer.test.keys else answer.unit(name)
-    return f"{name} ({unit})" if unit else name
+    return labelled(name, unit)
 
 
 def _values(
